@@ -1,0 +1,11 @@
+//! What every stage says about the source: where something is, and what is wrong with it.
+
+mod code;
+mod diagnostic;
+mod span;
+mod stage;
+
+pub use code::Code;
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use span::Span;
+pub use stage::Stage;
