@@ -1,0 +1,69 @@
+//! Interned words.
+
+use std::hash::Hasher;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::FxHasher;
+
+/// An interned word. Symbols count up from zero, so a `SecondaryMap` can stand in for a hash map of names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Symbol(u32);
+entity_impl!(Symbol, "symbol");
+
+/// Gives each distinct word one [`Symbol`].
+#[derive(Clone, Debug, Default)]
+pub struct Interner {
+    words: Words,
+    table: HashTable<Symbol>,
+}
+
+/// All words end to end, and where each one lies.
+#[derive(Clone, Debug, Default)]
+struct Words {
+    text: String,
+    ranges: PrimaryMap<Symbol, (u32, u32)>,
+}
+
+impl Words {
+    fn get(&self, symbol: Symbol) -> &str {
+        let (start, end) = self.ranges[symbol];
+        &self.text[start as usize..end as usize]
+    }
+
+    fn push(&mut self, word: &str) -> Symbol {
+        let start = self.text.len() as u32;
+        self.text.push_str(word);
+        self.ranges.push((start, self.text.len() as u32))
+    }
+}
+
+impl Interner {
+    pub fn intern(&mut self, word: &str) -> Symbol {
+        let words = &mut self.words;
+        match self.table.entry(hash(word), |&symbol| words.get(symbol) == word, |&symbol| hash(words.get(symbol))) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => *entry.insert(words.push(word)).get(),
+        }
+    }
+
+    /// The symbol of `word`, if it has one.
+    pub fn find(&self, word: &str) -> Option<Symbol> {
+        self.table.find(hash(word), |&symbol| self.words.get(symbol) == word).copied()
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &str {
+        self.words.get(symbol)
+    }
+
+    pub fn count(&self) -> usize {
+        self.words.ranges.len()
+    }
+}
+
+fn hash(word: &str) -> u64 {
+    let mut hasher = FxHasher::default();
+    hasher.write(word.as_bytes());
+    hasher.finish()
+}
