@@ -1,0 +1,42 @@
+//! The intermediate representation: typed SSA values in structured control flow.
+//!
+//! A [`Module`] holds one shader. Constants, pointers to globals, parameters and instructions are all [`Value`]s in
+//! one arena, so a pass keeps its facts in dense side tables. [`Op`] specifies what each value means,
+//! [`Control`] how blocks nest, and [`Builder`] and [`rewrite`] are the ways to make and change code.
+
+mod builder;
+mod constant;
+mod control;
+pub mod expand;
+pub mod fold;
+mod format;
+mod global;
+mod image;
+pub mod layout;
+mod math;
+mod memory;
+mod module;
+mod op;
+mod rewrite;
+mod scalar;
+mod types;
+
+pub use builder::Builder;
+pub use constant::{Bits, Number};
+pub use control::{Block, BlockData, Case, Control, ControlData, ControlKind, Hint};
+pub use format::{Encoding, Format, FormatInfo, OpenClFormat};
+pub use global::{Binding, Global, GlobalData, Interface, Interpolation, Sampling, TransformFeedback};
+pub use image::{Dimension, ImageClass, ImageShape, ImageType, TextureAction, TextureOp, TextureOperands};
+pub use layout::{Layout, Packing};
+pub use math::Math;
+pub use memory::{Atomic, AtomicOp, Coherence, Memory, Order, Qualifiers, Scope, Semantics, Space, Storage};
+pub use module::{
+    DepthLayout, Function, FunctionData, Interlock, Modes, Module, Name, SpecConstant, Text, Value, ValueData, Values,
+};
+pub use op::{Derivative, GroupOp, Interpolate, Op, Reduction, Subgroup};
+pub use rewrite::{Replacements, copy_block, rewrite};
+pub use scalar::{Scalar, ScalarKind};
+/// The built-in variables, by SPIR-V's names for them.
+pub use spirv::BuiltIn;
+pub use texelc_source::{Span, Stage};
+pub use types::{BlockInfo, Length, Member, Numeric, Pointer, Struct, StructData, Type, TypeKind, Types};

@@ -1,0 +1,173 @@
+//! Address spaces, memory qualifiers, and the ordering of atomics and barriers.
+
+use bitflags::bitflags;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    /// A function's locals.
+    Function,
+    /// Globals of which each invocation has its own.
+    Private,
+    /// `shared`.
+    Workgroup,
+    Input,
+    Output,
+    /// Uniform blocks.
+    Uniform,
+    /// Storage blocks.
+    Storage,
+    PushConstant,
+    /// Uniforms outside blocks: images, samplers and, in the OpenGL dialect, plain values.
+    Handle,
+    AtomicCounter,
+    /// What a buffer reference points to.
+    Physical,
+}
+
+/// The set of invocations that something is atomic or ordered for, from narrow to wide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Scope {
+    Invocation,
+    Subgroup,
+    Workgroup,
+    /// The default. Without the Vulkan memory model it is the same as `Device`.
+    QueueFamily,
+    Device,
+}
+
+/// How other invocations see an access, from weak to strong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Coherence {
+    #[default]
+    Private,
+    /// Ordered by barriers and atomics, but not made visible by itself.
+    NonPrivate,
+    Coherent(Scope),
+}
+
+/// What one load or store must honour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Memory {
+    pub coherence: Coherence,
+    pub volatile: bool,
+}
+
+/// The memory qualifiers of an image, a block or a member.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Qualifiers {
+    pub memory: Memory,
+    pub readonly: bool,
+    pub writeonly: bool,
+    pub restrict: bool,
+}
+
+impl Memory {
+    pub const PLAIN: Memory = Memory { coherence: Coherence::Private, volatile: false };
+
+    /// The stronger of each promise.
+    pub fn union(self, other: Memory) -> Memory {
+        Memory { coherence: self.coherence.max(other.coherence), volatile: self.volatile || other.volatile }
+    }
+}
+
+impl Qualifiers {
+    pub fn union(self, other: Qualifiers) -> Qualifiers {
+        Qualifiers {
+            memory: self.memory.union(other.memory),
+            readonly: self.readonly || other.readonly,
+            writeonly: self.writeonly || other.writeonly,
+            restrict: self.restrict || other.restrict,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+}
+
+impl Order {
+    pub fn acquires(self) -> bool {
+        matches!(self, Order::Acquire | Order::AcquireRelease)
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(self, Order::Release | Order::AcquireRelease)
+    }
+}
+
+bitflags! {
+    /// The kinds of memory that an acquire or release orders.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Storage: u8 {
+        const BUFFER = 1 << 0;
+        const SHARED = 1 << 1;
+        const IMAGE = 1 << 2;
+        const OUTPUT = 1 << 3;
+        const COUNTER = 1 << 4;
+    }
+}
+
+/// What an atomic or a barrier orders. `storage` is empty exactly when `order` is relaxed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Semantics {
+    pub order: Order,
+    pub storage: Storage,
+    pub make_available: bool,
+    pub make_visible: bool,
+}
+
+impl Semantics {
+    pub const RELAXED: Semantics =
+        Semantics { order: Order::Relaxed, storage: Storage::empty(), make_available: false, make_visible: false };
+
+    pub const fn acquire_release(storage: Storage) -> Semantics {
+        Semantics { order: Order::AcquireRelease, storage, ..Semantics::RELAXED }
+    }
+}
+
+/// What an atomic does. All but `Store` give the value from before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    /// No data operand.
+    Load,
+    Store,
+    Add,
+    Subtract,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    /// Two data operands: the expected value, then the new one.
+    CompareSwap,
+}
+
+impl AtomicOp {
+    pub fn data_operands(self) -> usize {
+        match self {
+            AtomicOp::Load => 0,
+            AtomicOp::CompareSwap => 2,
+            _ => 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Atomic {
+    pub op: AtomicOp,
+    pub scope: Scope,
+    /// A failed `CompareSwap` writes nothing, so only the acquiring half applies to it.
+    pub semantics: Semantics,
+    pub volatile: bool,
+}
+
+impl Atomic {
+    pub fn relaxed(op: AtomicOp) -> Atomic {
+        Atomic { op, scope: Scope::QueueFamily, semantics: Semantics::RELAXED, volatile: false }
+    }
+}
