@@ -12,6 +12,7 @@ pub mod fold;
 mod format;
 mod global;
 mod image;
+pub mod kernel;
 pub mod layout;
 mod math;
 mod memory;

@@ -1,5 +1,6 @@
 //! What a value is, or what an instruction does.
 
+use crate::kernel::KernelOp;
 use crate::{Atomic, Bits, Control, Function, Global, Math, Memory, Scope, Semantics, Text, TextureOp};
 
 /// The operation of a [`crate::Value`]. Each comment lists the operands in brackets.
@@ -102,6 +103,9 @@ pub enum Op {
     /// \[values\]: prints them by a format string.
     Print(Text),
 
+    /// See [`KernelOp`] for the operands.
+    Kernel(KernelOp),
+
     // Control flow.
     /// \[arguments\]: `out` and `inout` arguments are pointers to locals that nothing else reaches during the call.
     /// Opaque ones are pointers too, until specialisation removes them.
@@ -138,6 +142,9 @@ impl Op {
 
     /// Whether the result depends on the operands alone, so that the instruction may be moved, shared or dropped.
     pub fn is_pure(self) -> bool {
+        if let Op::Kernel(op) = self {
+            return op.is_pure();
+        }
         matches!(
             self,
             Op::Math { .. }
@@ -165,6 +172,7 @@ impl Op {
             Op::Local | Op::Texture(_) | Op::Subgroup(_) | Op::Derivative(_) | Op::Interpolate(_) | Op::IsHelper => {
                 false
             }
+            Op::Kernel(op) => op.has_effects(),
             _ => !self.is_pure(),
         }
     }
