@@ -1,0 +1,5 @@
+//! Transformations from IR to IR. Each can run alone.
+
+mod specialise;
+
+pub use specialise::specialise;
