@@ -143,6 +143,11 @@ impl Format {
         }
     }
 
+    /// Whether Vulkan stores it only with the `shaderStorageImageExtendedFormats` feature.
+    pub fn is_extended(self) -> bool {
+        self.info().capability == Capability::StorageImageExtendedFormats
+    }
+
     /// Whether a texel is exactly one scalar of the shader's type, as atomics need.
     pub fn supports_atomics(self) -> bool {
         self.info().bits == [self.texel().bits()]

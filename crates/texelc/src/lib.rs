@@ -1,0 +1,3 @@
+//! A GLSL compiler.
+
+pub mod reflect;
