@@ -30,6 +30,17 @@ codes! {
 
     // The preprocessor and the parser.
     100 Syntax "The text does not follow GLSL's grammar",
+    101 Character "The text holds a character, string or comment that is no GLSL token",
+    102 Literal "A number is malformed, or too large for its type",
+    103 Reserved "A reserved word is used as a name",
+    110 Directive "A preprocessor directive is unknown or malformed",
+    111 Conditional "An #if, #elif, #else or #endif has no partner, or its condition has no value",
+    112 Macro "A macro is defined or used wrongly",
+    113 Include "An included file cannot be found or read",
+    114 ErrorDirective "The shader reached an #error or a #warning",
+    115 VersionDirective "The #version is unknown or misplaced",
+    116 UnknownExtension "texelc does not know this extension",
+    117 UnknownStage "Nothing says which stage the shader is for",
 
     // Names and types.
     200 UnknownName "A name is not declared",

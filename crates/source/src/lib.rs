@@ -2,10 +2,12 @@
 
 mod code;
 mod diagnostic;
+mod map;
 mod span;
 mod stage;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Label, Severity};
+pub use map::{Line, SourceFile, SourceMap};
 pub use span::Span;
 pub use stage::Stage;
