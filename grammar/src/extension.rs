@@ -51,7 +51,7 @@ extensions! {
     ArbShaderStorageBufferObject "GL_ARB_shader_storage_buffer_object",
     ArbShaderTextureImageSamples "GL_ARB_shader_texture_image_samples",
     ArbShadingLanguage420pack "GL_ARB_shading_language_420pack",
-    ArbShadingLanguageInclude "GL_ARB_shading_language_include",
+    ArbShadingLanguageInclude "GL_ARB_shading_language_include" implies [GoogleCppStyleLineDirective],
     ArbTextureRectangle "GL_ARB_texture_rectangle",
     ExtBufferReference "GL_EXT_buffer_reference",
     ExtBufferReference2 "GL_EXT_buffer_reference2" implies [ExtBufferReference],

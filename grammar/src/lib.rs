@@ -1,11 +1,52 @@
-//! GLSL text to a syntax tree. This crate knows nothing of types, builtins or targets.
+//! GLSL text to a syntax tree: the lexer, the preprocessor and the parser.
+//!
+//! This crate knows nothing of types, builtins or targets, and reads no files itself.
 
 pub mod ast;
 mod extension;
+mod lexer;
+mod literal;
+mod options;
+mod parser;
+mod preprocessor;
 mod symbol;
 mod version;
 
+use texelc_source::{Diagnostic, SourceMap};
+
 pub use ast::Ast;
 pub use extension::{Extension, ExtensionSet};
+pub use options::{IncludeRequest, Options, Resolver, Source};
 pub use symbol::{Interner, Symbol};
 pub use version::Version;
+
+/// A result of the front end, with the files that it came from and what was wrong with them.
+#[derive(Clone, Debug)]
+pub struct Output<T> {
+    pub value: T,
+    pub sources: SourceMap,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<T> Output<T> {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+/// Preprocesses and parses a shader. If there are errors, the tree holds only the items before the first.
+pub fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Resolver) -> Output<Ast> {
+    parser::parse(source, options, resolver)
+}
+
+/// Preprocesses a shader into text, which keeps its `#version`, `#extension` and `#pragma` directives.
+pub fn preprocess(source: Source, options: Options<'_>, resolver: &mut dyn Resolver) -> Output<String> {
+    let mut preprocessor = preprocessor::Preprocessor::new(source, options, resolver);
+    let value = preprocessor.print();
+    Output { value, sources: preprocessor.sources, diagnostics: preprocessor.diagnostics }
+}
+
+/// A guess at how many different words a shader has, so that tables of them seldom grow.
+fn expected_words(source: &Source) -> usize {
+    (48 + source.text.len() / 24).min(1024)
+}

@@ -40,6 +40,11 @@ impl Words {
 }
 
 impl Interner {
+    pub fn with_capacity(words: usize) -> Interner {
+        let (text, ranges) = (String::with_capacity(8 * words), PrimaryMap::with_capacity(words));
+        Interner { words: Words { text, ranges }, table: HashTable::with_capacity(words) }
+    }
+
     pub fn intern(&mut self, word: &str) -> Symbol {
         let words = &mut self.words;
         match self.table.entry(hash(word), |&symbol| words.get(symbol) == word, |&symbol| hash(words.get(symbol))) {

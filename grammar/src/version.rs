@@ -12,6 +12,18 @@ impl Version {
     /// Stands for a version that a profile never reaches, in [`Version::at_least`].
     pub const NEVER: u16 = u16::MAX;
 
+    /// The version that a number and a profile (`core`, `compatibility`, `es` or none) name, if there is one.
+    pub fn new(number: u16, profile: Option<&str>) -> Option<Version> {
+        match (number, profile) {
+            (100, None | Some("es")) | (300 | 310 | 320, Some("es")) => Some(Version::es(number)),
+            (110 | 120 | 130 | 140, None)
+            | (150 | 330 | 400 | 410 | 420 | 430 | 440 | 450 | 460, None | Some("core" | "compatibility")) => {
+                Some(Version::desktop(number))
+            }
+            _ => None,
+        }
+    }
+
     pub const fn desktop(number: u16) -> Version {
         Version { number, es: false }
     }

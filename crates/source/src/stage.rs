@@ -7,6 +7,16 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// The stage with this name, or with this file extension: `compute` or `comp`.
+    pub fn from_name(name: &str) -> Option<Stage> {
+        match name {
+            "vertex" | "vert" => Some(Stage::Vertex),
+            "fragment" | "frag" => Some(Stage::Fragment),
+            "compute" | "comp" => Some(Stage::Compute),
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Stage::Vertex => "vertex",

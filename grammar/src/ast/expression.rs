@@ -152,3 +152,22 @@ spelled! {
         LogicalOr "||",
     }
 }
+
+impl BinaryOp {
+    /// How tightly it binds. Assignments and `?:` would have 0.
+    pub(crate) fn precedence(self) -> u8 {
+        match self {
+            BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => 11,
+            BinaryOp::Add | BinaryOp::Subtract => 10,
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => 9,
+            BinaryOp::Less | BinaryOp::Greater | BinaryOp::LessEqual | BinaryOp::GreaterEqual => 8,
+            BinaryOp::Equal | BinaryOp::NotEqual => 7,
+            BinaryOp::BitAnd => 6,
+            BinaryOp::BitXor => 5,
+            BinaryOp::BitOr => 4,
+            BinaryOp::LogicalAnd => 3,
+            BinaryOp::LogicalXor => 2,
+            BinaryOp::LogicalOr => 1,
+        }
+    }
+}

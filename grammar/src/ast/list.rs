@@ -38,16 +38,52 @@ impl<T> fmt::Debug for List<T> {
 #[derive(Clone, Debug)]
 pub(crate) struct Pool<T> {
     elements: Vec<T>,
+    /// A stack of the lists that the parser has not finished. They nest, so the innermost is on top.
+    open: Vec<T>,
 }
+
+/// Where an unfinished list starts in its pool's stack.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Open(u32);
 
 impl<T> Default for Pool<T> {
     fn default() -> Pool<T> {
-        Pool { elements: Vec::new() }
+        Pool { elements: Vec::new(), open: Vec::new() }
     }
 }
 
-impl<T> Pool<T> {
+impl<T: Copy> Pool<T> {
     pub(crate) fn get(&self, list: List<T>) -> &[T] {
         &self.elements[list.start as usize..][..list.len()]
     }
+
+    /// Adds to the innermost unfinished list, and gives the start of a list that would begin with this element.
+    pub(crate) fn push(&mut self, element: T) -> Open {
+        if self.open.capacity() == 0 {
+            self.open.reserve(FIRST_CAPACITY);
+            self.elements.reserve(FIRST_CAPACITY);
+        }
+        self.open.push(element);
+        Open(self.open.len() as u32 - 1)
+    }
+
+    pub(crate) fn finish(&mut self, open: Open) -> List<T> {
+        let start = self.elements.len() as u32;
+        self.elements.extend_from_slice(&self.open[open.0 as usize..]);
+        self.open.truncate(open.0 as usize);
+        List { start, len: self.elements.len() as u32 - start, element: PhantomData }
+    }
+
+    /// Takes the elements of an unfinished list that turned out not to be one.
+    pub(crate) fn take(&mut self, open: Open) -> impl Iterator<Item = T> {
+        self.open.drain(open.0 as usize..)
+    }
+
+    pub(crate) fn single(&mut self, element: T) -> List<T> {
+        let open = self.push(element);
+        self.finish(open)
+    }
 }
+
+/// Enough for a small shader, which then never grows a pool.
+const FIRST_CAPACITY: usize = 16;

@@ -18,6 +18,7 @@ use texelc_source::{Span, Stage};
 pub use declaration::*;
 pub use expression::*;
 pub use list::List;
+pub(crate) use list::Open;
 use list::Pool;
 pub use statement::*;
 

@@ -1,0 +1,224 @@
+//! Text to preprocessing tokens. Keywords are plain words here, since macros may take their names.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use logos::{Lexer, Logos};
+
+use crate::ast::BinaryOp;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(utf8 = false, skip r"[ \t\x0b\x0c]+")]
+pub(crate) enum Kind {
+    #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+    Word,
+    /// Any letters may trail, so that a wrong suffix is one fault and `##` can finish a number.
+    #[regex("[0-9][A-Za-z0-9_]*")]
+    #[regex(r"([0-9]+\.|\.[0-9])[A-Za-z0-9_]*")]
+    #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)[eE][+-][0-9][A-Za-z0-9_]*")]
+    Number,
+    #[token("\"", string)]
+    String,
+    /// What no other rule takes. It is a fault only if it reaches the parser.
+    #[regex(b"[\x80-\xff]+")]
+    Invalid,
+
+    /// One or more line breaks, and the indentation after them.
+    #[regex(r"[\r\n][ \t\r\n]*")]
+    Newline,
+    /// A comment or a line continuation.
+    #[token("//", line_comment)]
+    #[token("/*", block_comment)]
+    #[regex(r"\\(\r\n|\r|\n)")]
+    Blank,
+    UnclosedComment,
+
+    #[token("*", |_| BinaryOp::Multiply)]
+    #[token("/", |_| BinaryOp::Divide)]
+    #[token("%", |_| BinaryOp::Remainder)]
+    #[token("+", |_| BinaryOp::Add)]
+    #[token("-", |_| BinaryOp::Subtract)]
+    #[token("<<", |_| BinaryOp::ShiftLeft)]
+    #[token(">>", |_| BinaryOp::ShiftRight)]
+    #[token("<", |_| BinaryOp::Less)]
+    #[token(">", |_| BinaryOp::Greater)]
+    #[token("<=", |_| BinaryOp::LessEqual)]
+    #[token(">=", |_| BinaryOp::GreaterEqual)]
+    #[token("==", |_| BinaryOp::Equal)]
+    #[token("!=", |_| BinaryOp::NotEqual)]
+    #[token("&", |_| BinaryOp::BitAnd)]
+    #[token("^", |_| BinaryOp::BitXor)]
+    #[token("|", |_| BinaryOp::BitOr)]
+    #[token("&&", |_| BinaryOp::LogicalAnd)]
+    #[token("^^", |_| BinaryOp::LogicalXor)]
+    #[token("||", |_| BinaryOp::LogicalOr)]
+    Binary(BinaryOp),
+    #[token("*=", |_| BinaryOp::Multiply)]
+    #[token("/=", |_| BinaryOp::Divide)]
+    #[token("%=", |_| BinaryOp::Remainder)]
+    #[token("+=", |_| BinaryOp::Add)]
+    #[token("-=", |_| BinaryOp::Subtract)]
+    #[token("<<=", |_| BinaryOp::ShiftLeft)]
+    #[token(">>=", |_| BinaryOp::ShiftRight)]
+    #[token("&=", |_| BinaryOp::BitAnd)]
+    #[token("^=", |_| BinaryOp::BitXor)]
+    #[token("|=", |_| BinaryOp::BitOr)]
+    CompoundAssign(BinaryOp),
+    #[token("=")]
+    Assign,
+    #[token("++")]
+    Increment,
+    #[token("--")]
+    Decrement,
+    #[token("!")]
+    Not,
+    #[token("~")]
+    Complement,
+    #[token("?")]
+    Question,
+    #[token(":")]
+    Colon,
+    #[token(";")]
+    Semicolon,
+    #[token(",")]
+    Comma,
+    #[token(".")]
+    Dot,
+    #[token("(")]
+    LeftParen,
+    #[token(")")]
+    RightParen,
+    #[token("[")]
+    LeftBracket,
+    #[token("]")]
+    RightBracket,
+    #[token("{")]
+    LeftBrace,
+    #[token("}")]
+    RightBrace,
+    #[token("#")]
+    Hash,
+    #[token("##")]
+    Paste,
+
+    /// The end of a file, or of whatever run of tokens the preprocessor is reading.
+    End,
+    /// Follows the tokens of a macro: from here on, that macro may expand again.
+    EndOfMacro,
+}
+
+impl Kind {
+    /// Whether tokens of this kind differ in their text.
+    pub(crate) fn has_text(self) -> bool {
+        matches!(self, Kind::Word | Kind::Number | Kind::String | Kind::Invalid)
+    }
+
+    /// Appends the one spelling of a kind that has no text.
+    pub(crate) fn spell(self, out: &mut String) {
+        out.push_str(match self {
+            Kind::Binary(op) | Kind::CompoundAssign(op) => op.text(),
+            Kind::Increment => "++",
+            Kind::Decrement => "--",
+            Kind::Not => "!",
+            Kind::Complement => "~",
+            Kind::Question => "?",
+            Kind::Colon => ":",
+            Kind::Semicolon => ";",
+            Kind::Comma => ",",
+            Kind::Dot => ".",
+            Kind::LeftParen => "(",
+            Kind::RightParen => ")",
+            Kind::LeftBracket => "[",
+            Kind::RightBracket => "]",
+            Kind::LeftBrace => "{",
+            Kind::RightBrace => "}",
+            Kind::Hash => "#",
+            Kind::Paste => "##",
+            _ => "",
+        });
+        if matches!(self, Kind::Assign | Kind::CompoundAssign(_)) {
+            out.push('=');
+        }
+    }
+}
+
+/// The first token at or after `position`, and its bytes.
+#[inline]
+pub(crate) fn scan(text: &str, position: usize) -> (Kind, Range<usize>) {
+    let mut lexer = Kind::lexer(text.as_bytes());
+    lexer.bump(position);
+    match lexer.next() {
+        Some(kind) => (kind.unwrap_or(Kind::Invalid), lexer.span()),
+        None => (Kind::End, text.len()..text.len()),
+    }
+}
+
+fn line_comment(lexer: &mut Lexer<Kind>) {
+    loop {
+        let rest = lexer.remainder();
+        let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        match end.checked_sub(1).and_then(|last| Some(last + continuation_length(&rest[last..])?)) {
+            Some(next_line) => lexer.bump(next_line),
+            None => return lexer.bump(end),
+        }
+    }
+}
+
+fn block_comment(lexer: &mut Lexer<Kind>) -> Kind {
+    let rest = lexer.remainder();
+    let last = memchr::memchr_iter(b'/', rest).find(|&slash| rest[..slash].ends_with(b"*"));
+    lexer.bump(last.map_or(rest.len(), |slash| slash + 1));
+    if last.is_some() { Kind::Blank } else { Kind::UnclosedComment }
+}
+
+fn string(lexer: &mut Lexer<Kind>) -> Kind {
+    loop {
+        match lexer.remainder() {
+            [] | [b'\n' | b'\r', ..] => return Kind::Invalid,
+            [b'"', ..] => break,
+            rest @ [b'\\', _, ..] => lexer.bump(continuation_length(rest).unwrap_or(2)),
+            _ => lexer.bump(1),
+        }
+    }
+    lexer.bump(1);
+    Kind::String
+}
+
+/// The length of the line continuation that `bytes` start with.
+pub(crate) fn continuation_length(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [b'\\', b'\r', b'\n', ..] => Some(3),
+        [b'\\', b'\r' | b'\n', ..] => Some(2),
+        _ => None,
+    }
+}
+
+/// Moves each line continuation that may split a token to the next blank, where the lexer can take it for one.
+/// The length stays the same, and so does the offset of everything past that blank.
+pub(crate) fn join_split_tokens(text: &Arc<str>) -> Arc<str> {
+    let bytes = text.as_bytes();
+    let mut joined = String::new();
+    for start in memchr::memchr_iter(b'\\', bytes) {
+        if start < joined.len() || start == 0 || bytes[start - 1].is_ascii_whitespace() {
+            continue;
+        }
+        let Some(length) = continuation_length(&bytes[start..]) else { continue };
+        if bytes.get(start + length).is_none_or(u8::is_ascii_whitespace) {
+            continue;
+        }
+        joined.push_str(&text[joined.len()..start]);
+        let (mut rest, mut moved) = (&text[start..], String::new());
+        while let Some(next) = rest.chars().next().filter(|next| !next.is_ascii_whitespace()) {
+            let continuation = continuation_length(rest.as_bytes());
+            let (piece, after) = rest.split_at(continuation.unwrap_or(next.len_utf8()));
+            if continuation.is_some() { &mut moved } else { &mut joined }.push_str(piece);
+            rest = after;
+        }
+        joined.push_str(&moved);
+    }
+    if joined.is_empty() {
+        return text.clone();
+    }
+    joined.push_str(&text[joined.len()..]);
+    joined.into()
+}

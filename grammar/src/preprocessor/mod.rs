@@ -1,0 +1,265 @@
+//! The preprocessor. It hands out one token at a time, so a file's tokens are never all in memory.
+
+mod condition;
+mod define;
+mod directive;
+mod expand;
+mod include;
+mod predefined;
+mod print;
+
+use std::sync::Arc;
+
+use cranelift_entity::packed_option::ReservedValue;
+use rustc_hash::FxHashMap;
+use texelc_source::{Code, Diagnostic, SourceMap, Span};
+
+use crate::ast::Pragmas;
+use crate::lexer::{self, Kind};
+use crate::{ExtensionSet, Interner, Options, Resolver, Source, Symbol, Version};
+use condition::Group;
+use define::Macros;
+use include::{Guard, GuardSearch};
+
+/// After this many diagnostics, the rest of the shader is not read.
+const MAX_DIAGNOSTICS: usize = 1000;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(crate) kind: Kind,
+    /// Whether a blank comes before it.
+    spaced: bool,
+    /// A macro's name that was met inside that macro. It never expands, wherever it goes.
+    inert: bool,
+    /// The text, if the kind has one. For [`Kind::EndOfMacro`], the macro's name.
+    pub(crate) symbol: Symbol,
+    /// For a token from a macro's body, the use of that macro.
+    pub(crate) span: Span,
+}
+
+impl Token {
+    fn without_text(kind: Kind, span: Span) -> Token {
+        Token { kind, spaced: false, inert: false, symbol: Symbol::reserved_value(), span }
+    }
+
+    fn text(self, symbols: &Interner) -> &str {
+        if self.kind.has_text() { symbols.text(self.symbol) } else { "" }
+    }
+}
+
+/// A file that is being read.
+#[derive(Default)]
+struct Input {
+    name: Arc<str>,
+    text: Arc<str>,
+    /// The offset of the file in the source map.
+    start: u32,
+    position: usize,
+    /// Whether the line has had a token, after which `#` starts no directive.
+    mid_line: bool,
+    /// The `#if` groups that are open, outermost first.
+    groups: Vec<Group>,
+    guard_search: GuardSearch,
+}
+
+impl Input {
+    fn offset(&self) -> u32 {
+        self.start + self.position as u32
+    }
+}
+
+pub(crate) struct Preprocessor<'a> {
+    options: Options<'a>,
+    resolver: &'a mut dyn Resolver,
+    input: Input,
+    /// The files whose `#include` led to `input`, outermost first.
+    includers: Vec<Input>,
+    guards: FxHashMap<Arc<str>, Guard>,
+    macros: Macros,
+    /// Tokens to read before any more of the file, last first.
+    pending: Vec<Token>,
+    /// A stack of the arguments and results of the expansions under way.
+    scratch: Vec<Token>,
+    nesting: usize,
+    expanded_tokens: usize,
+    /// For text output: the directives that were met and must stay, with the offsets of their ends.
+    kept_directives: Option<Vec<(u32, String)>>,
+    /// Whether any token has left the preprocessor.
+    started: bool,
+    /// Whether a fault has ended the reading.
+    stopped: bool,
+    compatibility_profile: bool,
+
+    pub(crate) failed: bool,
+    pub(crate) version: Version,
+    pub(crate) version_span: Span,
+    pub(crate) extensions: ExtensionSet,
+    pub(crate) extensions_ever: ExtensionSet,
+    pub(crate) pragmas: Pragmas,
+    pub(crate) symbols: Interner,
+    pub(crate) sources: SourceMap,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub(crate) fn new(source: Source, options: Options<'a>, resolver: &'a mut dyn Resolver) -> Preprocessor<'a> {
+        let expected_words = crate::expected_words(&source);
+        let mut preprocessor = Preprocessor {
+            options,
+            resolver,
+            input: Input::default(),
+            includers: Vec::new(),
+            guards: FxHashMap::default(),
+            macros: Macros::with_capacity(expected_words),
+            pending: Vec::new(),
+            scratch: Vec::new(),
+            nesting: 0,
+            expanded_tokens: 0,
+            kept_directives: None,
+            started: false,
+            stopped: false,
+            compatibility_profile: false,
+            failed: false,
+            version: options.version.unwrap_or_default(),
+            version_span: Span::NONE,
+            extensions: ExtensionSet::EMPTY,
+            extensions_ever: ExtensionSet::EMPTY,
+            pragmas: Pragmas::default(),
+            symbols: Interner::with_capacity(expected_words),
+            sources: SourceMap::default(),
+            diagnostics: Vec::new(),
+        };
+        let shader = preprocessor.open(source, Span::NONE);
+        for (name, replacement) in options.defines {
+            preprocessor.predefine(name, replacement);
+        }
+        if !preprocessor.stopped {
+            preprocessor.input = shader;
+        }
+        preprocessor
+    }
+
+    /// The next token for the parser. After the last one, [`Kind::End`] comes for ever.
+    #[inline]
+    pub(crate) fn next_token(&mut self) -> Token {
+        let token = self.next_expanded();
+        self.started = true;
+        token
+    }
+
+    /// The next token of the files that is neither part of a directive nor skipped by one.
+    #[inline]
+    fn next_from_files(&mut self) -> Token {
+        loop {
+            let token = self.lex();
+            match token.kind {
+                Kind::Newline => self.input.mid_line = false,
+                Kind::Hash if !self.input.mid_line => self.directive(token.span),
+                Kind::End => {
+                    if !self.return_to_includer() {
+                        return token;
+                    }
+                }
+                _ => {
+                    self.input.mid_line = true;
+                    self.input.guard_search.meet_text();
+                    return token;
+                }
+            }
+        }
+    }
+
+    /// The next token of the current file, line breaks included.
+    #[inline]
+    fn lex(&mut self) -> Token {
+        let previous_end = self.input.offset();
+        let (kind, span) = self.scan();
+        // A line break takes the indentation with it, so the first token of a line seems to touch it.
+        let spaced = span.start != previous_end || !self.input.mid_line;
+        let mut token = Token { spaced, ..Token::without_text(kind, span) };
+        if kind.has_text() {
+            token.symbol =
+                self.symbols.intern(&self.input.text[(span.start - self.input.start) as usize..self.input.position]);
+        }
+        token
+    }
+
+    /// Like [`Preprocessor::lex`], for when the text is of no interest.
+    #[inline]
+    fn scan(&mut self) -> (Kind, Span) {
+        loop {
+            let (kind, range) = lexer::scan(&self.input.text, self.input.position);
+            self.input.position = range.end;
+            let span = Span::new(self.input.start + range.start as u32, self.input.offset());
+            match kind {
+                Kind::Blank => {}
+                Kind::UnclosedComment => {
+                    let opening = Span::new(span.start, span.start + 2);
+                    self.stop(Diagnostic::error(Code::Character, opening, "this comment has no `*/`"));
+                }
+                _ => return (kind, span),
+            }
+        }
+    }
+
+    /// Makes a token with the place and spacing of `like`.
+    fn make_token(&mut self, kind: Kind, text: &str, like: Token) -> Token {
+        let symbol = if kind.has_text() { self.symbols.intern(text) } else { Symbol::reserved_value() };
+        Token { kind, symbol, inert: false, ..like }
+    }
+
+    pub(crate) fn text(&self, token: Token) -> &str {
+        token.text(&self.symbols)
+    }
+
+    fn spell(&self, token: Token, out: &mut String) {
+        out.push_str(self.text(token));
+        token.kind.spell(out);
+    }
+
+    /// The tokens on one line, with one space wherever there was a blank between them.
+    fn spell_all(&self, tokens: &[Token]) -> String {
+        let mut text = String::new();
+        for &token in tokens {
+            if token.spaced && !text.is_empty() {
+                text.push(' ');
+            }
+            self.spell(token, &mut text);
+        }
+        text
+    }
+
+    /// How a message names a token.
+    pub(crate) fn describe(&self, token: Token) -> String {
+        if token.kind == Kind::End { "the end of the line".into() } else { format!("`{}`", self.spell_all(&[token])) }
+    }
+
+    #[cold]
+    pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
+        // An argument is expanded once for each of its uses, and so would its faults be.
+        if self.stopped || self.diagnostics.last() == Some(&diagnostic) {
+            return;
+        }
+        let span = diagnostic.span;
+        self.failed |= diagnostic.is_error();
+        self.diagnostics.push(diagnostic);
+        if self.diagnostics.len() == MAX_DIAGNOSTICS {
+            self.exceed(span, format!("stopping after {MAX_DIAGNOSTICS} errors and warnings"));
+        }
+    }
+
+    /// Reports a fault after which the rest of the shader would give only false ones, and ends the input.
+    #[cold]
+    fn stop(&mut self, diagnostic: Diagnostic) {
+        self.report(diagnostic);
+        self.stopped = true;
+        self.pending.clear();
+        self.includers.clear();
+        self.input.position = self.input.text.len();
+    }
+
+    #[cold]
+    fn exceed(&mut self, span: Span, message: String) {
+        self.stop(Diagnostic::error(Code::Limit, span, message));
+    }
+}
