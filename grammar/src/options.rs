@@ -19,6 +19,11 @@ pub struct Options<'a> {
     pub stage: Option<Stage>,
 }
 
+impl Options<'_> {
+    /// The name under which each of the defines appears in the source map.
+    pub const DEFINES_FILE: &'static str = "<command line>";
+}
+
 /// A file's name, for diagnostics, and its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {

@@ -44,6 +44,8 @@ codes! {
 
     // Names and types.
     200 UnknownName "A name is not declared",
+    290 NoEntryPoint "The shader has no `main`",
+    291 UndefinedFunction "A function is called but never defined",
 
     // Targets.
     500 Target "The target cannot express this",

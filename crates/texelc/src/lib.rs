@@ -1,3 +1,29 @@
-//! A GLSL compiler.
+//! A GLSL compiler: source and options in; SPIR-V, OpenCL C, reflection or diagnostics out.
+//!
+//! It keeps no global state and prints nothing, and it reads files only if [`Options::includes`] says so.
+//! [`compile_spirv`], [`compile_opencl`] and [`preprocess`] do a whole job in one call. [`Shader`] stops at the IR, for
+//! reflection and for passes of your own. [`build`] serves build scripts.
 
+pub mod build;
+mod diagnostics;
+mod include;
+mod options;
+mod pending;
 pub mod reflect;
+mod render;
+mod shader;
+mod stage;
+
+pub use diagnostics::{Diagnostics, Location};
+pub use include::{Includes, decode, read_source, read_source_from};
+pub use options::{Environment, Options, Tune, Warnings};
+pub use pending::lower::Images;
+pub use pending::spirv::{Version as SpirvVersion, disassemble};
+pub use shader::{Compiled, OpenCl, Shader, compile_opencl, compile_spirv, preprocess, spirv_bytes};
+pub use texelc_grammar::{IncludeRequest, Source, Version};
+pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stage};
+
+// The stages, each of which can run alone.
+pub use texelc_grammar as grammar;
+pub use texelc_ir as ir;
+pub use texelc_passes as passes;

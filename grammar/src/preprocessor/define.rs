@@ -9,7 +9,7 @@ use texelc_source::{Code, Diagnostic, Span};
 use super::directive::{Outcome, fault};
 use super::{Preprocessor, Token, predefined};
 use crate::lexer::Kind;
-use crate::{Source, Symbol};
+use crate::{Options, Source, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct MacroId(u32);
@@ -87,7 +87,7 @@ impl Preprocessor<'_> {
     /// Defines a macro of the options. Each is a file of its own, so that its text cannot reach into another's.
     pub(super) fn predefine(&mut self, name: &str, replacement: &str) {
         let text = format!("{name} {replacement}").replace(['\n', '\r'], " ");
-        self.input = self.open(Source::new("<command line>", text), Span::NONE);
+        self.input = self.open(Source::new(Options::DEFINES_FILE, text), Span::NONE);
         self.input.mid_line = true;
         let outcome = self.expect_in_line(Kind::Word, "a macro's name").and_then(|name| {
             self.macros.bindings[name.symbol] = Binding::Unknown;

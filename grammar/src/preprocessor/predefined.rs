@@ -30,15 +30,15 @@ impl Preprocessor<'_> {
     }
 
     fn flag_is_set(&self, name: &str) -> bool {
-        let es = self.version.es;
+        let (es, stage) = (self.version.es, self.options.stage.or(self.pragmas.shader_stage));
         match name {
             "GL_ES" => es,
             "GL_core_profile" => !es && self.version.number >= 150,
             "GL_compatibility_profile" => self.compatibility_profile,
             "GL_FRAGMENT_PRECISION_HIGH" => self.version.at_least(130, 100),
-            "GL_VERTEX_SHADER" => !es && self.options.stage == Some(Stage::Vertex),
-            "GL_FRAGMENT_SHADER" => !es && self.options.stage == Some(Stage::Fragment),
-            "GL_COMPUTE_SHADER" => !es && self.options.stage == Some(Stage::Compute),
+            "GL_VERTEX_SHADER" => !es && stage == Some(Stage::Vertex),
+            "GL_FRAGMENT_SHADER" => !es && stage == Some(Stage::Fragment),
+            "GL_COMPUTE_SHADER" => !es && stage == Some(Stage::Compute),
             _ => Extension::from_name(name).is_some_and(|extension| has_macro(extension, es)),
         }
     }

@@ -1,0 +1,112 @@
+//! The `texelc` command.
+
+mod compile;
+mod flags;
+mod output;
+mod plan;
+mod spelling;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use texelc::Code;
+
+use flags::Flags;
+use plan::Plan;
+
+/// The status when the input is at fault, and when the command line is.
+const BAD_INPUT: u8 = 1;
+const BAD_USAGE: u8 = 2;
+
+/// Compiles GLSL to SPIR-V and OpenCL C. With no command, it takes the flags of glslc.
+#[derive(Parser)]
+#[command(name = "texelc", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(args_override_self = true, disable_version_flag = true, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    flags: Flags,
+    /// Print the version
+    #[arg(long, action = clap::ArgAction::Version, help_heading = "Options")]
+    version: (),
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report the errors and warnings of shaders, and write nothing
+    #[command(args_override_self = true)]
+    Check(Box<Flags>),
+    /// Say what a diagnostic's code means, or list all codes
+    Explain { code: Option<String> },
+    /// Print a script that completes this command's flags
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let arguments = match spelling::normalise(std::env::args_os().collect()) {
+        Ok(arguments) => arguments,
+        Err(message) => return fail(BAD_USAGE, message),
+    };
+    let parsed = Cli::command()
+        .try_get_matches_from(arguments)
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (cli, matches) = match parsed {
+        Ok(parsed) => parsed,
+        Err(error) => return show_usage(&error),
+    };
+    let plan = match cli.command {
+        None => Plan::new(cli.flags, &matches, false),
+        Some(Command::Check(flags)) => {
+            Plan::new(*flags, matches.subcommand().map_or(&matches, |(_, inner)| inner), true)
+        }
+        Some(Command::Explain { code }) => return explain(code.as_deref()),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "texelc", &mut script);
+            return print(&script);
+        }
+    };
+    match plan {
+        Ok(plan) => compile::run(&plan),
+        Err(message) => fail(BAD_USAGE, message),
+    }
+}
+
+fn explain(wanted: Option<&str>) -> ExitCode {
+    let is_wanted = |code: &&Code| wanted.is_none_or(|wanted| code.to_string().eq_ignore_ascii_case(wanted));
+    let lines: String =
+        Code::ALL.iter().filter(is_wanted).map(|code| format!("{code}: {}.\n", code.summary())).collect();
+    match wanted {
+        Some(wanted) if lines.is_empty() => {
+            fail(BAD_USAGE, format!("`{wanted}` is not a code: `texelc explain` lists them"))
+        }
+        _ => print(lines.as_bytes()),
+    }
+}
+
+/// Shows clap's help or complaint, with flags spelled as users write them.
+fn show_usage(error: &clap::Error) -> ExitCode {
+    let text = spelling::restore(error.render().to_string());
+    if !error.use_stderr() {
+        return print(text.as_bytes());
+    }
+    complain(&text);
+    ExitCode::from(BAD_USAGE)
+}
+
+fn print(bytes: &[u8]) -> ExitCode {
+    output::write_stdout(bytes).map_or_else(|message| fail(BAD_INPUT, message), |()| ExitCode::SUCCESS)
+}
+
+fn fail(status: u8, message: impl Display) -> ExitCode {
+    complain(&format!("texelc: error: {message}\n"));
+    ExitCode::from(status)
+}
+
+/// Unlike `eprint!`, this does not panic when nothing reads standard error.
+fn complain(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,96 @@
+//! A diagnostic as text: one line in the form that editors match, and codespan's excerpt under it.
+
+use std::ops::Range;
+
+use codespan_reporting::diagnostic::{self as codespan, LabelStyle};
+use codespan_reporting::files::{Error, Files};
+use codespan_reporting::term::termcolor::Buffer;
+use codespan_reporting::term::{self, Config};
+
+use crate::{Diagnostic, Diagnostics, SourceMap, Span};
+
+/// Longer lines, as minified shaders have them, are not quoted.
+const MAX_QUOTED_BYTES: usize = 400;
+
+pub(crate) fn severity_name(diagnostic: &Diagnostic) -> &'static str {
+    if diagnostic.is_error() { "error" } else { "warning" }
+}
+
+pub(crate) fn render(all: &Diagnostics, diagnostic: &Diagnostic, colour: bool) -> String {
+    let Diagnostic { code, message, span, .. } = diagnostic;
+    let (location, severity) = (all.location(*span), severity_name(diagnostic));
+    let heading = if colour {
+        let hue = if diagnostic.is_error() { 31 } else { 33 };
+        format!("\x1b[1m{location}: \x1b[{hue}m{severity}:\x1b[39m {message}\x1b[0m [{code}]\n")
+    } else {
+        format!("{location}: {severity}: {message} [{code}]\n")
+    };
+    heading + &excerpt(all, diagnostic, colour).unwrap_or_default()
+}
+
+fn excerpt(all: &Diagnostics, diagnostic: &Diagnostic, colour: bool) -> Option<String> {
+    let sources = all.sources();
+    let mut report =
+        if diagnostic.is_error() { codespan::Diagnostic::error() } else { codespan::Diagnostic::warning() };
+    report.labels.extend(label(sources, LabelStyle::Primary, diagnostic.span));
+    for other in &diagnostic.labels {
+        // A label at the fault itself puts its words under the primary mark.
+        if let Some(primary) =
+            report.labels.first_mut().filter(|first| other.span == diagnostic.span && first.message.is_empty())
+        {
+            primary.message.clone_from(&other.message);
+        } else if let Some(label) = label(sources, LabelStyle::Secondary, other.span) {
+            report.labels.push(label.with_message(&other.message));
+        } else if other.span != Span::NONE {
+            report.notes.push(format!("{}: {}", all.location(other.span), other.message));
+        }
+    }
+    report.notes.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
+
+    let mut buffer = if colour { Buffer::ansi() } else { Buffer::no_color() };
+    term::emit_to_write_style(&mut buffer, &Config::default(), &Excerpts(sources), &report).ok()?;
+    // Codespan's own heading is the first line.
+    Some(std::str::from_utf8(buffer.as_slice()).ok()?.split_once('\n')?.1.to_owned())
+}
+
+/// Marks the first line of `span`.
+fn label(sources: &SourceMap, style: LabelStyle, span: Span) -> Option<codespan::Label<FileId<'_>>> {
+    let index = sources.file_index(span.start)?;
+    let file = &sources.files()[index];
+    let line = file.line_range(file.line_index(span.start)).filter(|line| line.len() <= MAX_QUOTED_BYTES)?;
+    let line_end = line.start + file.text()[line].trim_end().len();
+    let Range { start, end } = file.range(span);
+    Some(codespan::Label::new(style, (index, sources.line(span.start)?.file), start..end.min(line_end).max(start)))
+}
+
+/// A file of the source map, and the name that `#line` gives it at the place in question.
+type FileId<'a> = (usize, &'a str);
+
+struct Excerpts<'a>(&'a SourceMap);
+
+impl<'a> Files<'a> for Excerpts<'a> {
+    type FileId = FileId<'a>;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, (_, name): FileId<'a>) -> Result<&'a str, Error> {
+        Ok(name)
+    }
+
+    fn source(&'a self, (index, _): FileId<'a>) -> Result<&'a str, Error> {
+        Ok(self.0.files()[index].text())
+    }
+
+    fn line_index(&'a self, (index, _): FileId<'a>, byte: usize) -> Result<usize, Error> {
+        let file = &self.0.files()[index];
+        Ok(file.line_index(file.start() + byte as u32))
+    }
+
+    fn line_number(&'a self, (index, _): FileId<'a>, line: usize) -> Result<usize, Error> {
+        Ok(self.0.files()[index].line(line).number as usize)
+    }
+
+    fn line_range(&'a self, (index, _): FileId<'a>, line: usize) -> Result<Range<usize>, Error> {
+        self.0.files()[index].line_range(line).ok_or(Error::LineTooLarge { given: line, max: line })
+    }
+}

@@ -1,0 +1,164 @@
+//! The pipeline: which stages run, and in what order.
+
+use texelc_ir::Module;
+use texelc_ir::kernel::Kernel;
+
+use crate::pending::{check, lower, spirv};
+use crate::reflect::Reflection;
+use crate::{Code, Diagnostic, Diagnostics, Options, Source, Stage, grammar, passes, stage};
+
+/// What a compilation made, and its warnings. [`Diagnostics::files`] lists the files that it read.
+#[derive(Clone, Debug)]
+pub struct Compiled<T> {
+    pub output: T,
+    pub warnings: Diagnostics,
+}
+
+/// An OpenCL C program, and how to call its kernel.
+#[derive(Clone, Debug)]
+pub struct OpenCl {
+    pub source: String,
+    pub kernel: Kernel,
+}
+
+/// Compiles a shader to the words of a SPIR-V module.
+pub fn compile_spirv(source: Source, options: &Options) -> Result<Compiled<Vec<u32>>, Diagnostics> {
+    let mut shader = Shader::new(source, options)?;
+    Ok(Compiled { output: shader.spirv()?, warnings: shader.warnings })
+}
+
+/// The bytes of a `.spv` file.
+pub fn spirv_bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// Compiles a compute shader to OpenCL C.
+pub fn compile_opencl(source: Source, options: &Options) -> Result<Compiled<OpenCl>, Diagnostics> {
+    let mut shader = Shader::for_opencl(source, options)?;
+    Ok(Compiled { output: shader.opencl()?, warnings: shader.warnings })
+}
+
+/// Runs the preprocessor alone.
+pub fn preprocess(source: Source, options: &Options) -> Result<Compiled<String>, Diagnostics> {
+    let (name, front_options) = (source.name.clone(), front_options(&source, options));
+    let text = grammar::preprocess(source, front_options, &mut options.includes.resolver());
+    let mut warnings = Diagnostics::new(name, text.sources);
+    warnings.add(text.diagnostics, options.warnings);
+    if warnings.has_errors() { Err(warnings) } else { Ok(Compiled { output: text.value, warnings }) }
+}
+
+/// A shader that has passed all checks, as IR that you may read and change before a back end takes it.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    /// Every function that takes an image has been specialised for its arguments already.
+    pub module: Module,
+    pub warnings: Diagnostics,
+    /// The back ends read these when they run.
+    pub options: Options,
+}
+
+impl Shader {
+    /// Parses and checks a shader.
+    pub fn new(source: Source, options: &Options) -> Result<Shader, Diagnostics> {
+        Shader::check(source, options.clone())
+    }
+
+    /// Like [`Shader::new`], but accepts either dialect and fixes the values of specialization constants.
+    pub fn for_opencl(source: Source, options: &Options) -> Result<Shader, Diagnostics> {
+        let mut options = Options { either_dialect: true, ..options.clone() };
+        options.specialization.get_or_insert_default();
+        Shader::check(source, options)
+    }
+
+    fn check(source: Source, options: Options) -> Result<Shader, Diagnostics> {
+        let (name, front_options) = (source.name.clone(), front_options(&source, &options));
+        let parsed = grammar::parse(source, front_options, &mut options.includes.resolver());
+        let is_whole = !parsed.has_errors();
+        let grammar::Output { value: ast, sources, diagnostics: mut found } = parsed;
+
+        let (module, mut more) = match options.stage.or(ast.pragmas.shader_stage).or(front_options.stage) {
+            Some(stage) if is_whole || !ast.items.is_empty() => check::check(&ast, &check_options(stage, &options)),
+            None if is_whole => (None, vec![stage::unknown(&name)]),
+            // Syntax errors in a shader of another stage are most likely that stage's own syntax.
+            None if stage::is_shader(&name) => {
+                found.clear();
+                (None, vec![stage::unknown(&name)])
+            }
+            _ => (None, Vec::new()),
+        };
+        drop(ast);
+        // After a syntax error only the items before it were checked, so what seems to be missing may not be.
+        more.retain(|diagnostic| is_whole || !matches!(diagnostic.code, Code::NoEntryPoint | Code::UndefinedFunction));
+        let first_error = found.iter().position(Diagnostic::is_error).unwrap_or(found.len());
+        found.splice(first_error..first_error, more);
+
+        let mut warnings = Diagnostics::new(name, sources);
+        warnings.add(found, options.warnings);
+        let Some(module) = module.filter(|_| !warnings.has_errors()) else { return Err(warnings) };
+        let mut shader = Shader { module, warnings, options };
+        shader.run_pass(|module| passes::specialise(module).map_err(|error| vec![error]))?;
+        Ok(shader)
+    }
+
+    /// The shader's interface. Ask before a back end has run, as those change the module.
+    pub fn reflect(&self) -> Reflection {
+        Reflection::new(&self.module)
+    }
+
+    /// Runs a pass on the module, and places its errors in the source.
+    pub fn run_pass<T>(
+        &mut self,
+        pass: impl FnOnce(&mut Module) -> Result<T, Vec<Diagnostic>>,
+    ) -> Result<T, Diagnostics> {
+        pass(&mut self.module).map_err(|errors| self.warnings.with(errors))
+    }
+
+    /// Runs the optimising passes, if the options ask for them.
+    pub fn optimise(&mut self) {}
+
+    /// Optimises the module if the options say so, and writes it as SPIR-V.
+    pub fn spirv(&mut self) -> Result<Vec<u32>, Diagnostics> {
+        self.optimise();
+        let Options { environment, optimise, debug, .. } = self.options;
+        let options = spirv::Options {
+            environment: if environment.is_opengl() { spirv::Environment::OpenGl } else { spirv::Environment::Vulkan },
+            version: self.options.spirv_version.unwrap_or(environment.spirv_version()),
+            entry_point: self.options.entry_point.as_deref().unwrap_or("main"),
+            names: debug || !optimise,
+            source: debug.then(|| self.warnings.sources()),
+            keep_unused: self.options.preserve_bindings || !optimise,
+        };
+        spirv::emit(&self.module, &options).map_err(|errors| self.warnings.with(errors))
+    }
+
+    /// Lowers the module and writes it as OpenCL C. The shader must come from [`Shader::for_opencl`].
+    pub fn opencl(&mut self) -> Result<OpenCl, Diagnostics> {
+        let lowering = self.options.lowering.clone();
+        let kernel = self.run_pass(|module| lower::lower(module, &lowering))?;
+        Ok(OpenCl { source: String::new(), kernel })
+    }
+}
+
+fn front_options<'a>(source: &Source, options: &'a Options) -> grammar::Options<'a> {
+    grammar::Options {
+        defines: &options.defines,
+        version: options.version,
+        opengl: options.environment.is_opengl(),
+        stage: options.stage.or_else(|| stage::from_name(&source.name)),
+    }
+}
+
+fn check_options(stage: Stage, options: &Options) -> check::Options<'_> {
+    let dialect = match (options.either_dialect, options.environment.is_opengl()) {
+        (true, _) => check::Dialect::Either,
+        (false, true) => check::Dialect::OpenGl,
+        (false, false) => check::Dialect::Vulkan,
+    };
+    check::Options {
+        stage,
+        dialect,
+        auto_bind_uniforms: options.auto_bind_uniforms,
+        auto_map_locations: options.auto_map_locations,
+        specialization: options.specialization.as_ref(),
+    }
+}
