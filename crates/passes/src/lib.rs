@@ -1,5 +1,10 @@
 //! Transformations from IR to IR. Each can run alone.
 
+mod edges;
+mod join;
+mod optimise;
 mod specialise;
+mod structure;
 
+pub use optimise::{Inlining, clean_up, inline, optimise, promote, remove_dead_code, simplify};
 pub use specialise::specialise;
