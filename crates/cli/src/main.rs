@@ -27,11 +27,11 @@ const BAD_USAGE: u8 = 2;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Print the version
+    #[arg(long, action = clap::ArgAction::Version)]
+    version: (),
     #[command(flatten)]
     flags: Flags,
-    /// Print the version
-    #[arg(long, action = clap::ArgAction::Version, help_heading = "Options")]
-    version: (),
 }
 
 #[derive(Subcommand)]

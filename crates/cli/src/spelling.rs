@@ -70,5 +70,8 @@ fn respell_validator_stage(arguments: &mut [OsString]) {
 
 /// Puts the one-dash spellings back in clap's help and errors.
 pub fn restore(text: String) -> String {
-    ONE_DASH_FLAGS.iter().fold(text, |text, flag| text.replace(&format!("-{flag}"), flag))
+    // In a list of flags, a space takes the dash's place so that the columns stay aligned.
+    ONE_DASH_FLAGS.iter().fold(text, |text, flag| {
+        text.replace(&format!("  -{flag}"), &format!("   {flag}")).replace(&format!("-{flag}"), flag)
+    })
 }
