@@ -20,6 +20,7 @@ pub use options::{Environment, Options, Tune, Warnings};
 pub use pending::lower::Images;
 pub use pending::spirv::{Version as SpirvVersion, disassemble};
 pub use shader::{Compiled, OpenCl, Shader, compile_opencl, compile_spirv, preprocess, spirv_bytes};
+pub use texelc_check::{ConstantKey, Override};
 pub use texelc_grammar::{IncludeRequest, Source, Version};
 pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stage};
 

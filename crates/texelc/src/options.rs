@@ -1,5 +1,6 @@
-use crate::pending::{check, lower};
+use crate::pending::lower;
 use crate::{Includes, SpirvVersion, Stage, Version};
+use texelc_check as check;
 
 /// How to compile. The default is that of glslc: Vulkan 1.0, with no optimisation.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +24,7 @@ pub struct Options {
     pub auto_map_locations: bool,
     /// Turns all specialization constants into plain ones, with these values or else their defaults.
     /// OpenCL output always does.
-    pub specialization: Option<check::Specialization>,
+    pub specialization: Option<Vec<check::Override>>,
 
     pub optimise: bool,
     /// Puts names, lines and the source text in the SPIR-V.

@@ -7,32 +7,6 @@ fn missing(stage: &str) -> Vec<Diagnostic> {
 }
 
 #[allow(dead_code)]
-pub mod check {
-    use super::*;
-
-    pub enum Dialect {
-        Vulkan,
-        OpenGl,
-        Either,
-    }
-
-    #[derive(Clone, Debug, Default)]
-    pub struct Specialization;
-
-    pub struct Options<'a> {
-        pub stage: texelc_source::Stage,
-        pub dialect: Dialect,
-        pub auto_bind_uniforms: bool,
-        pub auto_map_locations: bool,
-        pub specialization: Option<&'a Specialization>,
-    }
-
-    pub fn check(_: &texelc_grammar::Ast, _: &Options) -> (Option<texelc_ir::Module>, Vec<Diagnostic>) {
-        (None, missing("the checker"))
-    }
-}
-
-#[allow(dead_code)]
 pub mod spirv {
     use super::*;
 

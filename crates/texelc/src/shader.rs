@@ -1,9 +1,10 @@
 //! The pipeline: which stages run, and in what order.
 
+use texelc_check as check;
 use texelc_ir::Module;
 use texelc_ir::kernel::Kernel;
 
-use crate::pending::{check, lower, spirv};
+use crate::pending::{lower, spirv};
 use crate::reflect::Reflection;
 use crate::{Code, Diagnostic, Diagnostics, Options, Source, Stage, grammar, passes, stage};
 
@@ -159,6 +160,6 @@ fn check_options(stage: Stage, options: &Options) -> check::Options<'_> {
         dialect,
         auto_bind_uniforms: options.auto_bind_uniforms,
         auto_map_locations: options.auto_map_locations,
-        specialization: options.specialization.as_ref(),
+        specialization: options.specialization.as_deref(),
     }
 }

@@ -1,0 +1,212 @@
+//! Places: variables and their parts, and reading and writing them.
+
+use smallvec::SmallVec;
+use texelc_grammar::ast::{ExprId, Name};
+use texelc_ir::{Memory, Module, Op, Qualifiers, Space, Span, Type, Value, Values};
+use texelc_source::{Code, Diagnostic};
+
+use super::Operand;
+use crate::checker::{Checked, Checker};
+use crate::scope::Variable;
+use crate::types::Contents;
+
+pub type Swizzle = SmallVec<[u8; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub root: Value,
+    pub indices: Values,
+    /// Components of the vector that the indices lead to, or empty for all of it.
+    pub swizzle: Swizzle,
+    pub ty: Type,
+    pub space: Space,
+    pub qualifiers: Qualifiers,
+    /// The declaration that the qualifiers come from. A temporary has none.
+    pub origin: Option<Name>,
+    pub constant: bool,
+    pub non_uniform: bool,
+    pub precise: bool,
+}
+
+impl Place {
+    pub fn is_opaque_parameter(&self, module: &Module) -> bool {
+        self.space == Space::Handle && module[self.root].op == Op::Param
+    }
+
+    /// A local that holds a buffer reference carries the qualifiers of what it points to, not its own.
+    fn is_shared_with_others(&self) -> bool {
+        !matches!(self.space, Space::Function | Space::Private)
+    }
+
+    fn memory(&self) -> Memory {
+        if self.is_shared_with_others() { self.qualifiers.memory } else { Memory::PLAIN }
+    }
+}
+
+impl Checker<'_> {
+    /// All of what `pointer` points to.
+    pub fn whole(&self, pointer: Value) -> Place {
+        let ty = self.module.pointer_type(pointer);
+        Place {
+            root: pointer,
+            indices: Values::new(),
+            swizzle: Swizzle::new(),
+            ty: ty.pointee,
+            space: ty.space,
+            qualifiers: Qualifiers::default(),
+            origin: None,
+            constant: false,
+            non_uniform: false,
+            precise: false,
+        }
+    }
+
+    pub fn place_of(&mut self, variable: Variable, declared: Name) -> Place {
+        let mut place = Place {
+            qualifiers: variable.qualifiers,
+            origin: Some(declared),
+            constant: variable.constant,
+            ..self.whole(variable.pointer)
+        };
+        if let Some(member) = variable.member {
+            self.enter_member(&mut place, member as usize, declared.symbol);
+        }
+        place
+    }
+
+    /// A read-only place that holds `value`, for indexing it at run time.
+    pub fn temporary(&mut self, value: Value, span: Span) -> Place {
+        let ty = self.ty(value);
+        let pointer = if self.module.is_constant(value) {
+            let pointer_type = self.module.types.pointer(ty, Space::Function);
+            let module = &mut self.module;
+            *self.body.tables.entry(value).or_insert_with(|| module.add_value(Op::Local, pointer_type, &[value], span))
+        } else {
+            let pointer = self.at(span).local(ty);
+            self.at(span).store(pointer, value);
+            pointer
+        };
+        Place { constant: true, ..self.whole(pointer) }
+    }
+
+    /// The pointer to a place, leaving its swizzle aside.
+    pub fn pointer(&mut self, place: &Place, span: Span) -> Value {
+        if place.indices.is_empty() && place.non_uniform {
+            let ty = self.ty(place.root);
+            return self.at(span).push(Op::Access { non_uniform: true }, ty, &[place.root]);
+        }
+        self.at(span).access(place.root, &place.indices, place.non_uniform)
+    }
+
+    pub fn load(&mut self, place: &Place, span: Span) -> Checked<Value> {
+        self.check_is_value(place.ty, span)?;
+        if place.qualifiers.writeonly && place.is_shared_with_others() {
+            return Err(self.report(self.forbidden_access(place, Code::ReadFromWriteonly, span)));
+        }
+        let pointer = self.pointer(place, span);
+        if place.swizzle.is_empty() {
+            return Ok(self.at(span).push(Op::Load(place.memory()), place.ty, &[pointer]));
+        }
+        let whole = self.module.pointer_type(pointer).pointee;
+        let vector = self.at(span).push(Op::Load(place.memory()), whole, &[pointer]);
+        Ok(self.at(span).swizzle(vector, &place.swizzle))
+    }
+
+    #[inline]
+    fn check_is_value(&mut self, ty: Type, span: Span) -> Checked<()> {
+        if ty.numeric().is_some() || !self.holds(ty, Contents::OPAQUE | Contents::UNSIZED) {
+            return Ok(());
+        }
+        let (code, rule) = match self.holds(ty, Contents::OPAQUE) {
+            true => (Code::MisplacedType, "is opaque: it can only be indexed or passed to a function"),
+            false => (Code::ArraySize, "has no fixed size, so it cannot be used as a whole"),
+        };
+        Err(self.error(code, span, format!("{} {rule}", self.quoted(ty))))
+    }
+
+    /// Stores to a place that [`Checker::assignable`] gave.
+    pub fn store(&mut self, place: &Place, value: Value, span: Span) {
+        if place.precise {
+            self.precise.values.push(value);
+        }
+        let store = Op::Store(place.memory());
+        if place.swizzle.is_empty() {
+            let pointer = self.pointer(place, span);
+            self.at(span).effect(store, &[pointer, value]);
+        } else if place.is_shared_with_others() {
+            // Another invocation may be writing the other components.
+            for (from, &to) in (0..).zip(&place.swizzle) {
+                let mut indices = place.indices.clone();
+                indices.push(self.module.constant(Type::I32, u32::from(to)));
+                let mut builder = self.at(span);
+                let (pointer, component) =
+                    (builder.access(place.root, &indices, place.non_uniform), builder.extract(value, from));
+                builder.effect(store, &[pointer, component]);
+            }
+        } else {
+            let pointer = self.pointer(place, span);
+            let mut builder = self.at(span);
+            let old = builder.load(pointer);
+            let ty = builder.ty(old);
+            let mut components = [0, 1, 2, 3].map(|index| if index < ty.shape().rows { index as u8 } else { 0 });
+            for (from, &to) in (ty.shape().rows as u8..).zip(&place.swizzle) {
+                components[usize::from(to)] = from;
+            }
+            let new = builder.push(Op::Shuffle(components), ty, &[old, value]);
+            builder.store(pointer, new);
+        }
+    }
+
+    pub fn assignable(&mut self, id: ExprId) -> Checked<Place> {
+        let operand = self.expression(id)?;
+        self.check_assignable(&operand, self.ast[id].span).cloned()
+    }
+
+    pub fn check_assignable<'o>(&mut self, operand: &'o Operand, span: Span) -> Checked<&'o Place> {
+        let Operand::Place(place) = operand else {
+            return Err(self.error(
+                Code::NotAssignable,
+                span,
+                "this is a constant or a result, so it cannot be changed",
+            ));
+        };
+        let what = match place.space {
+            _ if place.constant => "constant",
+            Space::Input => "an input",
+            Space::Uniform | Space::PushConstant | Space::Handle | Space::AtomicCounter => "a uniform",
+            _ if place.qualifiers.readonly && place.is_shared_with_others() => {
+                return Err(self.report(self.forbidden_access(place, Code::WriteToReadonly, span)));
+            }
+            _ if (1..place.swizzle.len()).any(|at| place.swizzle[..at].contains(&place.swizzle[at])) => {
+                "a swizzle that repeats a component"
+            }
+            _ => return self.check_is_value(place.ty, span).map(|()| place),
+        };
+        let diagnostic =
+            Diagnostic::error(Code::NotAssignable, span, format!("this is {what}, so it cannot be changed"));
+        Err(self.report(self.with_origin(diagnostic, place, "declared here")))
+    }
+
+    /// The name of a place's variable, for a message.
+    pub fn place_name(&self, place: &Place) -> String {
+        place.origin.map_or("this".to_owned(), |origin| format!("`{}`", self.text(origin.symbol)))
+    }
+
+    pub fn with_origin(&self, diagnostic: Diagnostic, place: &Place, label: impl Into<String>) -> Diagnostic {
+        match place.origin.filter(|origin| origin.span != Span::NONE) {
+            Some(origin) => diagnostic.with_label(origin.span, label),
+            None => diagnostic,
+        }
+    }
+
+    /// A write to a `readonly` place or a read from a `writeonly` one, as `code` says.
+    pub fn forbidden_access(&self, place: &Place, code: Code, span: Span) -> Diagnostic {
+        let (qualifier, done) =
+            if code == Code::WriteToReadonly { ("readonly", "written") } else { ("writeonly", "read") };
+        let name = self.place_name(place);
+        let holder = if place.is_opaque_parameter(&self.module) { "the parameter" } else { "the declaration of" };
+        let diagnostic = Diagnostic::error(code, span, format!("{name} is `{qualifier}`, so it cannot be {done}"))
+            .with_help(format!("remove `{qualifier}` from {holder} {name}"));
+        self.with_origin(diagnostic, place, format!("declared `{qualifier}` here"))
+    }
+}
