@@ -6,139 +6,119 @@ use std::sync::Arc;
 use logos::{Lexer, Logos};
 
 use crate::ast::BinaryOp;
+use crate::terminal::Terminal;
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(utf8 = false, skip r"[ \t\x0b\x0c]+")]
-pub(crate) enum Kind {
-    #[regex("[A-Za-z_][A-Za-z0-9_]*")]
-    Word,
-    /// Any letters may trail, so that a wrong suffix is one fault and `##` can finish a number.
-    #[regex("[0-9][A-Za-z0-9_]*")]
-    #[regex(r"([0-9]+\.|\.[0-9])[A-Za-z0-9_]*")]
-    #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)[eE][+-][0-9][A-Za-z0-9_]*")]
-    Number,
-    #[token("\"", string)]
-    String,
-    /// What no other rule takes. It is a fault only if it reaches the parser.
-    #[regex(b"[\x80-\xff]+")]
-    Invalid,
+/// Declares [`Kind`] from a table of punctuation: the text, the kind, and the grammar's terminal for it.
+macro_rules! kinds {
+    ($($text:literal $kind:ident => $terminal:ident $(($op:expr))?,)*) => {
+        #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+        #[logos(utf8 = false, skip r"[ \t\x0b\x0c]+")]
+        pub(crate) enum Kind {
+            #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+            Word,
+            /// Any letters may trail, so that a wrong suffix is one fault and `##` can finish a number.
+            #[regex("[0-9][A-Za-z0-9_]*")]
+            #[regex(r"([0-9]+\.|\.[0-9])[A-Za-z0-9_]*")]
+            #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)[eE][+-][0-9][A-Za-z0-9_]*")]
+            Number,
+            #[token("\"", string)]
+            String,
+            /// What no other rule takes. It is a fault only if it reaches the parser.
+            #[regex(b"[\x80-\xff]+")]
+            Invalid,
 
-    /// One or more line breaks, and the indentation after them.
-    #[regex(r"[\r\n][ \t\r\n]*")]
-    Newline,
-    /// A comment or a line continuation.
-    #[token("//", line_comment)]
-    #[token("/*", block_comment)]
-    #[regex(r"\\(\r\n|\r|\n)")]
-    Blank,
-    UnclosedComment,
+            /// One or more line breaks, and the indentation after them.
+            #[regex(r"[\r\n][ \t\r\n]*")]
+            Newline,
+            /// A comment or a line continuation.
+            #[token("//", line_comment)]
+            #[token("/*", block_comment)]
+            #[regex(r"\\(\r\n|\r|\n)")]
+            Blank,
+            UnclosedComment,
 
-    #[token("*", |_| BinaryOp::Multiply)]
-    #[token("/", |_| BinaryOp::Divide)]
-    #[token("%", |_| BinaryOp::Remainder)]
-    #[token("+", |_| BinaryOp::Add)]
-    #[token("-", |_| BinaryOp::Subtract)]
-    #[token("<<", |_| BinaryOp::ShiftLeft)]
-    #[token(">>", |_| BinaryOp::ShiftRight)]
-    #[token("<", |_| BinaryOp::Less)]
-    #[token(">", |_| BinaryOp::Greater)]
-    #[token("<=", |_| BinaryOp::LessEqual)]
-    #[token(">=", |_| BinaryOp::GreaterEqual)]
-    #[token("==", |_| BinaryOp::Equal)]
-    #[token("!=", |_| BinaryOp::NotEqual)]
-    #[token("&", |_| BinaryOp::BitAnd)]
-    #[token("^", |_| BinaryOp::BitXor)]
-    #[token("|", |_| BinaryOp::BitOr)]
-    #[token("&&", |_| BinaryOp::LogicalAnd)]
-    #[token("^^", |_| BinaryOp::LogicalXor)]
-    #[token("||", |_| BinaryOp::LogicalOr)]
-    Binary(BinaryOp),
-    #[token("*=", |_| BinaryOp::Multiply)]
-    #[token("/=", |_| BinaryOp::Divide)]
-    #[token("%=", |_| BinaryOp::Remainder)]
-    #[token("+=", |_| BinaryOp::Add)]
-    #[token("-=", |_| BinaryOp::Subtract)]
-    #[token("<<=", |_| BinaryOp::ShiftLeft)]
-    #[token(">>=", |_| BinaryOp::ShiftRight)]
-    #[token("&=", |_| BinaryOp::BitAnd)]
-    #[token("^=", |_| BinaryOp::BitXor)]
-    #[token("|=", |_| BinaryOp::BitOr)]
-    CompoundAssign(BinaryOp),
-    #[token("=")]
-    Assign,
-    #[token("++")]
-    Increment,
-    #[token("--")]
-    Decrement,
-    #[token("!")]
-    Not,
-    #[token("~")]
-    Complement,
-    #[token("?")]
-    Question,
-    #[token(":")]
-    Colon,
-    #[token(";")]
-    Semicolon,
-    #[token(",")]
-    Comma,
-    #[token(".")]
-    Dot,
-    #[token("(")]
-    LeftParen,
-    #[token(")")]
-    RightParen,
-    #[token("[")]
-    LeftBracket,
-    #[token("]")]
-    RightBracket,
-    #[token("{")]
-    LeftBrace,
-    #[token("}")]
-    RightBrace,
-    #[token("#")]
-    Hash,
-    #[token("##")]
-    Paste,
+            $(#[token($text)] $kind,)*
 
-    /// The end of a file, or of whatever run of tokens the preprocessor is reading.
-    End,
-    /// Follows the tokens of a macro: from here on, that macro may expand again.
-    EndOfMacro,
+            /// The end of a file, or of whatever run of tokens the preprocessor is reading.
+            End,
+            /// Follows the tokens of a macro: from here on, that macro may expand again.
+            EndOfMacro,
+        }
+
+        impl Kind {
+            /// The one spelling of punctuation. It is empty for other kinds.
+            pub(crate) fn spelling(self) -> &'static str {
+                match self {
+                    $(Kind::$kind => $text,)*
+                    _ => "",
+                }
+            }
+
+            #[inline]
+            pub(crate) fn terminal(self) -> Terminal {
+                match self {
+                    $(Kind::$kind => Terminal::$terminal $(($op))?,)*
+                    _ => Terminal::Unexpected,
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    "*" Star => Infix(BinaryOp::Multiply),
+    "/" Slash => Infix(BinaryOp::Divide),
+    "%" Percent => Infix(BinaryOp::Remainder),
+    "+" Plus => Plus,
+    "-" Minus => Minus,
+    "<<" ShiftLeft => Infix(BinaryOp::ShiftLeft),
+    ">>" ShiftRight => Infix(BinaryOp::ShiftRight),
+    "&" And => Infix(BinaryOp::BitAnd),
+    "^" Xor => Infix(BinaryOp::BitXor),
+    "|" Or => Infix(BinaryOp::BitOr),
+    "<" Less => Infix(BinaryOp::Less),
+    ">" Greater => Infix(BinaryOp::Greater),
+    "<=" LessEqual => Infix(BinaryOp::LessEqual),
+    ">=" GreaterEqual => Infix(BinaryOp::GreaterEqual),
+    "==" Equal => Infix(BinaryOp::Equal),
+    "!=" NotEqual => Infix(BinaryOp::NotEqual),
+    "&&" AndAnd => Infix(BinaryOp::LogicalAnd),
+    "^^" XorXor => Infix(BinaryOp::LogicalXor),
+    "||" OrOr => Infix(BinaryOp::LogicalOr),
+    "*=" StarAssign => CompoundAssign(BinaryOp::Multiply),
+    "/=" SlashAssign => CompoundAssign(BinaryOp::Divide),
+    "%=" PercentAssign => CompoundAssign(BinaryOp::Remainder),
+    "+=" PlusAssign => CompoundAssign(BinaryOp::Add),
+    "-=" MinusAssign => CompoundAssign(BinaryOp::Subtract),
+    "<<=" ShiftLeftAssign => CompoundAssign(BinaryOp::ShiftLeft),
+    ">>=" ShiftRightAssign => CompoundAssign(BinaryOp::ShiftRight),
+    "&=" AndAssign => CompoundAssign(BinaryOp::BitAnd),
+    "^=" XorAssign => CompoundAssign(BinaryOp::BitXor),
+    "|=" OrAssign => CompoundAssign(BinaryOp::BitOr),
+    "=" Assign => Assign,
+    "++" Increment => Increment,
+    "--" Decrement => Decrement,
+    "!" Not => Not,
+    "~" Complement => Complement,
+    "?" Question => Question,
+    ":" Colon => Colon,
+    ";" Semicolon => Semicolon,
+    "," Comma => Comma,
+    "." Dot => Dot,
+    "(" LeftParen => LeftParen,
+    ")" RightParen => RightParen,
+    "[" LeftBracket => LeftBracket,
+    "]" RightBracket => RightBracket,
+    "{" LeftBrace => LeftBrace,
+    "}" RightBrace => RightBrace,
+    "#" Hash => Unexpected,
+    "##" Paste => Unexpected,
 }
 
 impl Kind {
     /// Whether tokens of this kind differ in their text.
     pub(crate) fn has_text(self) -> bool {
         matches!(self, Kind::Word | Kind::Number | Kind::String | Kind::Invalid)
-    }
-
-    /// Appends the one spelling of a kind that has no text.
-    pub(crate) fn spell(self, out: &mut String) {
-        out.push_str(match self {
-            Kind::Binary(op) | Kind::CompoundAssign(op) => op.text(),
-            Kind::Increment => "++",
-            Kind::Decrement => "--",
-            Kind::Not => "!",
-            Kind::Complement => "~",
-            Kind::Question => "?",
-            Kind::Colon => ":",
-            Kind::Semicolon => ";",
-            Kind::Comma => ",",
-            Kind::Dot => ".",
-            Kind::LeftParen => "(",
-            Kind::RightParen => ")",
-            Kind::LeftBracket => "[",
-            Kind::RightBracket => "]",
-            Kind::LeftBrace => "{",
-            Kind::RightBrace => "}",
-            Kind::Hash => "#",
-            Kind::Paste => "##",
-            _ => "",
-        });
-        if matches!(self, Kind::Assign | Kind::CompoundAssign(_)) {
-            out.push('=');
-        }
     }
 }
 

@@ -10,6 +10,7 @@ mod options;
 mod parser;
 mod preprocessor;
 mod symbol;
+mod terminal;
 mod version;
 
 use texelc_source::{Diagnostic, SourceMap};

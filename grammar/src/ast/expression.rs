@@ -100,6 +100,8 @@ macro_rules! spelled {
     ($(#[$attribute:meta])* $name:ident { $($variant:ident $text:literal,)* }) => {
         $(#[$attribute])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        // As wide as a handle, so that a token that carries either is passed in two registers.
+        #[repr(u32)]
         pub enum $name {
             $(#[doc = concat!("`", $text, "`")] $variant,)*
         }

@@ -69,7 +69,10 @@ impl<T: Copy> Pool<T> {
 
     pub(crate) fn finish(&mut self, open: Open) -> List<T> {
         let start = self.elements.len() as u32;
-        self.elements.extend_from_slice(&self.open[open.0 as usize..]);
+        // Most lists are too short for a call of `memcpy` to pay.
+        for &element in &self.open[open.0 as usize..] {
+            self.elements.push(element);
+        }
         self.open.truncate(open.0 as usize);
         List { start, len: self.elements.len() as u32 - start, element: PhantomData }
     }
@@ -79,9 +82,8 @@ impl<T: Copy> Pool<T> {
         self.open.drain(open.0 as usize..)
     }
 
-    pub(crate) fn single(&mut self, element: T) -> List<T> {
-        let open = self.push(element);
-        self.finish(open)
+    pub(crate) fn finish_any(&mut self, open: Option<Open>) -> List<T> {
+        open.map_or(List::EMPTY, |open| self.finish(open))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use texelc_source::{Code, Diagnostic, Span};
 
-use super::terminal::LastClose;
+use super::stream::Shared;
 use crate::ast::*;
+use crate::terminal::Literal;
 use crate::{Interner, Symbol};
 
 /// An operator between two operands. The middle of `?:` counts as part of the operator.
@@ -53,14 +54,14 @@ pub(crate) struct Builder<'a> {
     pub(super) diagnostics: Vec<Diagnostic>,
     /// Left operands and their operators, in rising precedence, that wait for a right operand.
     waiting: Vec<(Operand, Operator)>,
-    last_close: &'a LastClose,
+    stream: &'a Shared,
     void: Symbol,
     length: Symbol,
     pub(super) shared: Symbol,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(symbols: &mut Interner, last_close: &'a LastClose, source_bytes: usize) -> Builder<'a> {
+    pub(super) fn new(symbols: &mut Interner, stream: &'a Shared, source_bytes: usize) -> Builder<'a> {
         // Dense code has about this many of each. Large shaders are often mostly comments, so they grow as they need.
         let bytes = source_bytes.min(16 << 10);
         let mut nodes = Nodes::default();
@@ -73,7 +74,7 @@ impl<'a> Builder<'a> {
             items: Vec::with_capacity(16),
             diagnostics: Vec::new(),
             waiting: Vec::with_capacity(16),
-            last_close,
+            stream,
             void: symbols.intern("void"),
             length: symbols.intern("length"),
             shared: symbols.intern("shared"),
@@ -86,7 +87,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn item(&mut self, declaration: DeclId) {
-        if let (Some(extensions), true) = (self.last_close.get(), self.diagnostics.is_empty()) {
+        if let (Some(extensions), true) = (self.stream.last_close.get(), self.diagnostics.is_empty()) {
             self.items.push(Item { declaration, extensions });
         }
     }
@@ -95,12 +96,28 @@ impl<'a> Builder<'a> {
         self.nodes.expressions.push(Expr { kind, span: span(start, end) })
     }
 
-    pub(super) fn statement(&mut self, kind: StmtKind, start: u32, end: u32) -> StmtId {
-        self.nodes.statements.push(Stmt { kind, span: span(start, end) })
+    pub(super) fn literal(&mut self, literal: Literal, start: u32, end: u32) -> ExprId {
+        let kind = self.stream.literals.borrow()[literal];
+        self.expression(kind, start, end)
     }
 
-    pub(super) fn declaration(&mut self, kind: DeclKind, start: u32, end: u32) -> DeclId {
-        self.nodes.declarations.push(Decl { kind, span: span(start, end) })
+    /// The rule that uses the statement gives it its span.
+    pub(super) fn statement(&mut self, kind: StmtKind) -> StmtId {
+        self.nodes.statements.push(Stmt { kind, span: Span::NONE })
+    }
+
+    /// The rule that uses the declaration gives it its span.
+    pub(super) fn declaration(&mut self, kind: DeclKind) -> DeclId {
+        self.nodes.declarations.push(Decl { kind, span: Span::NONE })
+    }
+
+    pub(super) fn variables(&mut self, qualifiers: List<Qualifier>, ty: TypeId, declarators: Option<Open>) -> DeclId {
+        let declarators = self.nodes.declarators.finish_any(declarators);
+        self.declaration(DeclKind::Variables(Variables { qualifiers, ty, declarators }))
+    }
+
+    pub(super) fn declarator(&mut self, name: Name, dimensions: List<Dimension>, initialiser: Option<ExprId>) -> Open {
+        self.nodes.declarators.push(Declarator { name, dimensions, initialiser })
     }
 
     pub(super) fn ty(&mut self, base: BaseType, dimensions: List<Dimension>, start: u32, end: u32) -> TypeId {
@@ -130,11 +147,11 @@ impl<'a> Builder<'a> {
         base
     }
 
-    pub(super) fn method(&mut self, base: ExprId, name: Name) -> ExprKind {
+    pub(super) fn method(&mut self, base: ExprId, name: Name, start: u32, end: u32) -> ExprId {
         if name.symbol != self.length {
             self.error(name.span, "GLSL has no method but `length()`");
         }
-        ExprKind::Length(base)
+        self.expression(ExprKind::Length(base), start, end)
     }
 
     pub(super) fn arguments(&mut self, open: Open) -> List<ExprId> {

@@ -3,23 +3,24 @@
 use texelc_source::{Code, Diagnostic, Span};
 
 use super::keyword;
-use super::terminal::{Terminal, Terminals};
+use super::stream::Stream;
 use crate::Version;
 use crate::lexer::Kind;
+use crate::terminal::Terminal;
 
 /// The error for the token that was read last. `expected` holds the grammar's names of what could stand there.
-pub(super) fn unexpected_token(terminals: &Terminals<'_>, found: Terminal, expected: &[String]) -> Option<Diagnostic> {
-    let mut recent = terminals.recent();
+pub(super) fn unexpected_token(stream: &Stream<'_>, found: Terminal, expected: &[String]) -> Option<Diagnostic> {
+    let mut recent = stream.recent();
     let (token, previous) = (recent.next()?, recent.next());
-    let preprocessor = &terminals.preprocessor;
+    let preprocessor = &stream.preprocessor;
     let described = preprocessor.describe(token);
     let wanted = summarise(expected);
     let message = match found {
-        Terminal::Invalid => return Some(invalid_token(preprocessor.text(token), token.span)),
+        _ if token.kind == Kind::Invalid => return Some(invalid_token(preprocessor.text(token), token.span)),
         Terminal::Reserved => {
             return Some(Diagnostic::error(Code::Reserved, token.span, format!("{described} is a reserved word")));
         }
-        Terminal::Identifier(_) | Terminal::Bool(_) => format!("expected {wanted}, found {described}"),
+        Terminal::Identifier(_) => format!("expected {wanted}, found {described}"),
         _ if token.kind == Kind::Word => format!("expected {wanted}, found the keyword {described}"),
         _ => format!("expected {wanted}, found {described}"),
     };
@@ -32,15 +33,15 @@ pub(super) fn unexpected_token(terminals: &Terminals<'_>, found: Terminal, expec
     }
     error.help = match token.kind {
         Kind::Hash => Some("a directive must start its line".into()),
-        _ => terminals.recent().find_map(|token| how_to_enable(terminals, preprocessor.text(token))),
+        _ => stream.recent().find_map(|token| how_to_enable(stream, preprocessor.text(token))),
     };
     Some(error)
 }
 
-pub(super) fn unexpected_end(terminals: &Terminals<'_>, expected: &[String]) -> Option<Diagnostic> {
+pub(super) fn unexpected_end(stream: &Stream<'_>, expected: &[String]) -> Option<Diagnostic> {
     let wanted = if allows(expected, "}") { "`}`".into() } else { summarise(expected) };
     let message = format!("expected {wanted}, but the shader ends here");
-    Some(Diagnostic::error(Code::Syntax, terminals.recent().next()?.span, message))
+    Some(Diagnostic::error(Code::Syntax, stream.recent().next()?.span, message))
 }
 
 fn invalid_token(text: &str, span: Span) -> Diagnostic {
@@ -54,9 +55,9 @@ fn invalid_token(text: &str, span: Span) -> Diagnostic {
 }
 
 /// What would make `word` a keyword, if it is one elsewhere but not here.
-fn how_to_enable(terminals: &Terminals<'_>, word: &str) -> Option<String> {
+fn how_to_enable(stream: &Stream<'_>, word: &str) -> Option<String> {
     let entry = keyword::find(word)?;
-    let preprocessor = &terminals.preprocessor;
+    let preprocessor = &stream.preprocessor;
     let version = preprocessor.version;
     let first = Version { number: if version.es { entry.es } else { entry.desktop }, ..version };
     if version.number >= first.number || matches!(entry.terminal, Terminal::Reserved) {
@@ -78,7 +79,7 @@ fn allows(expected: &[String], terminal: &str) -> bool {
 
 /// Names the construct that could start here, or else the few terminals that would close the current one.
 fn summarise(expected: &[String]) -> String {
-    let constructs = [("if", "a statement"), ("integer", "an expression"), ("struct", "a declaration")];
+    let constructs = [("if", "a statement"), ("literal", "an expression"), ("struct", "a declaration")];
     if let Some((_, construct)) = constructs.iter().find(|(first, _)| allows(expected, first)) {
         return (*construct).into();
     }

@@ -1,9 +1,9 @@
 //! Which words are keywords. That depends on the version, and on the extensions that are on.
 
-use super::terminal::Terminal;
 use crate::Extension::{self, *};
 use crate::Version;
 use crate::ast::Keyword;
+use crate::terminal::Terminal;
 
 /// A word with a meaning of its own, and the first desktop and ES versions in which it has it.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub(super) fn find(word: &str) -> Option<Entry> {
         "discard" => keyword(Terminal::Discard),
         "do" => keyword(Terminal::Do),
         "else" => keyword(Terminal::Else),
-        "false" => keyword(Terminal::Bool(false)),
+        "false" => keyword(Terminal::False),
         "for" => keyword(Terminal::For),
         "if" => keyword(Terminal::If),
         "layout" => keyword(Terminal::Layout),
@@ -54,7 +54,7 @@ pub(super) fn find(word: &str) -> Option<Entry> {
         "return" => keyword(Terminal::Return),
         "struct" => keyword(Terminal::Struct),
         "switch" => keyword(Terminal::Switch),
-        "true" => keyword(Terminal::Bool(true)),
+        "true" => keyword(Terminal::True),
         "while" => keyword(Terminal::While),
 
         "const" => qualifier(Keyword::Const),

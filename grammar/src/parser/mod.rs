@@ -5,7 +5,7 @@
 mod builder;
 mod error;
 mod keyword;
-mod terminal;
+mod stream;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused)]
@@ -15,55 +15,63 @@ lalrpop_util::lalrpop_mod!(
 
 use lalrpop_util::ParseError;
 
-use crate::lexer::Kind;
 use crate::preprocessor::Preprocessor;
+use crate::terminal::Terminal;
 use crate::{Ast, Options, Output, Resolver, Source};
 use builder::Builder;
-use terminal::{LastClose, Terminal, Terminals};
+use stream::{Shared, Stream};
 
 pub(crate) fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Resolver) -> Output<Ast> {
     let (source_bytes, expected_words) = (source.text.len(), crate::expected_words(&source));
-    let last_close = LastClose::default();
+    let shared = Shared::default();
     let mut preprocessor = Preprocessor::new(source, options, resolver);
-    let mut tree = Builder::new(&mut preprocessor.symbols, &last_close, source_bytes);
-    let mut terminals = Terminals::new(preprocessor, &last_close, expected_words);
+    let mut tree = Builder::new(&mut preprocessor.symbols, &shared, source_bytes);
+    let mut stream = Stream::new(preprocessor, &shared, expected_words);
 
-    let (mut resume, mut skipped_count) = (None, 0);
+    let mut restart = None;
     loop {
-        let outcome = glsl::UnitParser::new().parse(&mut tree, resume.into_iter().chain(&mut terminals));
-        let (error, last) = match outcome {
-            Err(ParseError::UnrecognizedToken { token: (_, found, _), expected }) => {
-                // The `if` of this `else` was in the part that was skipped.
-                let is_echo =
-                    resume.is_some() && terminals.count == skipped_count + 1 && matches!(found, Terminal::Else);
-                (error::unexpected_token(&terminals, found, &expected).filter(|_| !is_echo), Some(found))
+        let resume = restart.map(|_| (0, Terminal::Resume, 0));
+        let outcome = glsl::UnitParser::new().parse(&mut tree, resume.into_iter().chain(&mut stream));
+        let (error, found) = match outcome {
+            Err(ParseError::UnrecognizedToken { token: (offset, found, _), expected }) => {
+                let is_echo = restart.is_some_and(|restart: Restart| restart.explains(&stream, found, offset));
+                (error::unexpected_token(&stream, found, &expected).filter(|_| !is_echo), Some((found, offset)))
             }
-            Err(ParseError::UnrecognizedEof { expected, .. }) => (error::unexpected_end(&terminals, &expected), None),
+            Err(ParseError::UnrecognizedEof { expected, .. }) => (error::unexpected_end(&stream, &expected), None),
             _ => (None, None),
         };
         for diagnostic in tree.diagnostics.drain(..).chain(error) {
-            terminals.preprocessor.report(diagnostic);
+            stream.preprocessor.report(diagnostic);
         }
-        if !last.is_some_and(|last| skip_statement(&mut terminals, last)) {
+        let Some((found, error_offset)) = found else { break };
+        if found != Terminal::Semicolon && !stream.any(|(_, terminal, _)| terminal == Terminal::Semicolon) {
             break;
         }
-        (resume, skipped_count) = (Some((0, Terminal::Resume, 0)), terminals.count);
+        restart = Some(Restart { error_offset, tokens_before: stream.count });
     }
 
     let Preprocessor { version, version_span, pragmas, extensions_ever, symbols, sources, diagnostics, .. } =
-        terminals.preprocessor;
+        stream.preprocessor;
     let Builder { items, nodes, .. } = tree;
     let value = Ast { version, version_span, pragmas, extensions: extensions_ever, items, symbols, nodes };
     Output { value, sources, diagnostics }
 }
 
-/// Reads on from `last` to a `;` that is not in the head of a loop, and says whether there was one.
-fn skip_statement(terminals: &mut Terminals<'_>, mut last: Terminal) -> bool {
-    loop {
-        if matches!(last, Terminal::Punctuation(Kind::Semicolon)) && !terminals.is_in_loop_head() {
-            return true;
+/// Where the parser started again: after the first `;` that followed an error.
+#[derive(Clone, Copy)]
+struct Restart {
+    error_offset: u32,
+    tokens_before: usize,
+}
+
+impl Restart {
+    /// Whether a token is unexpected only because its `if`, or the start of its `for`, was skipped.
+    fn explains(self, stream: &Stream<'_>, found: Terminal, offset: u32) -> bool {
+        let sources = &stream.preprocessor.sources;
+        match found {
+            Terminal::Else => stream.count == self.tokens_before + 1,
+            Terminal::RightParen => sources.line(offset) == sources.line(self.error_offset),
+            _ => false,
         }
-        let Some((_, next, _)) = terminals.next() else { return false };
-        last = next;
     }
 }

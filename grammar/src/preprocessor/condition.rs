@@ -145,7 +145,7 @@ impl Preprocessor<'_> {
     fn operation(&mut self, first: Token, floor: u8, live: bool) -> Outcome<(i32, Token)> {
         let mut left = self.nested(first.span, |this| this.operand(first, live)).unwrap_or(Ok(0))?;
         let mut next = self.next_expanded();
-        while let Kind::Binary(op) = next.kind
+        while let Some(op) = next.kind.terminal().binary_op()
             && op.precedence() > floor
         {
             let decided = matches!((op, left != 0), (BinaryOp::LogicalAnd, false) | (BinaryOp::LogicalOr, true));
@@ -163,8 +163,8 @@ impl Preprocessor<'_> {
 
     fn operand(&mut self, token: Token, live: bool) -> Outcome<i32> {
         let prefix: fn(i32) -> i32 = match token.kind {
-            Kind::Binary(BinaryOp::Add) => |value| value,
-            Kind::Binary(BinaryOp::Subtract) => i32::wrapping_neg,
+            Kind::Plus => |value| value,
+            Kind::Minus => i32::wrapping_neg,
             Kind::Not => |value| i32::from(value == 0),
             Kind::Complement => |value| !value,
             Kind::LeftParen => {

@@ -38,7 +38,7 @@ pub(crate) struct Token {
 }
 
 impl Token {
-    fn without_text(kind: Kind, span: Span) -> Token {
+    pub(crate) fn without_text(kind: Kind, span: Span) -> Token {
         Token { kind, spaced: false, inert: false, symbol: Symbol::reserved_value(), span }
     }
 
@@ -214,7 +214,7 @@ impl<'a> Preprocessor<'a> {
 
     fn spell(&self, token: Token, out: &mut String) {
         out.push_str(self.text(token));
-        token.kind.spell(out);
+        out.push_str(token.kind.spelling());
     }
 
     /// The tokens on one line, with one space wherever there was a blank between them.
