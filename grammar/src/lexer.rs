@@ -126,7 +126,8 @@ impl Kind {
 #[inline]
 pub(crate) fn scan(text: &str, position: usize) -> (Kind, Range<usize>) {
     let mut lexer = Kind::lexer(text.as_bytes());
-    lexer.bump(position);
+    // One space is the most common gap by far, and stepping over it here saves the lexer a round.
+    lexer.bump(position + usize::from(text.as_bytes().get(position) == Some(&b' ')));
     match lexer.next() {
         Some(kind) => (kind.unwrap_or(Kind::Invalid), lexer.span()),
         None => (Kind::End, text.len()..text.len()),

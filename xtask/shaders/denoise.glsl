@@ -21,7 +21,10 @@ vec3 lib_median(ivec2 pixel) {
     v[4] = lib_fetch(pixel + ivec2(0, 1));
     for (int sorted = 0; sorted < 3; sorted++) {
         for (int i = 0; i < 4 - sorted; i++) {
-            lib_order(v[i], v[i + 1]);
+            vec3 low = v[i], high = v[i + 1];
+            lib_order(low, high);
+            v[i] = low;
+            v[i + 1] = high;
         }
     }
     return v[2];
