@@ -29,7 +29,7 @@ pub enum DeclarationKind {
     Arithmetic,
     Type { sized: bool },
     Function { name: String, required: Vec<Parameter>, optional: Option<Optional>, operation: String },
-    Variable { name: String, space: &'static str, builtin: String },
+    Variable { name: String, space: &'static str, builtin: Option<String> },
     Constant { name: String, values: String },
 }
 
@@ -97,8 +97,11 @@ impl Library {
         let kind = match keyword {
             Some("arithmetic") => DeclarationKind::Arithmetic,
             Some("type") => DeclarationKind::Type { sized },
-            Some("in") => DeclarationKind::Variable { name, space: "Input", builtin: self.right_side().concat() },
-            Some("out") => DeclarationKind::Variable { name, space: "Output", builtin: self.right_side().concat() },
+            Some(direction @ ("in" | "out")) => DeclarationKind::Variable {
+                name,
+                space: if direction == "in" { "Input" } else { "Output" },
+                builtin: (!self.eat(";")).then(|| self.right_side().concat()),
+            },
             Some(_) => DeclarationKind::Constant { name, values: self.right_side().concat() },
             None => self.function(name),
         };

@@ -76,8 +76,9 @@ impl Tables {
             }
             DeclarationKind::Variable { name, space, builtin } => {
                 let (ty, requirements) = (rust_type(ty), self.requirements(attributes));
+                let builtin = builtin.as_ref().map_or("None".to_owned(), |name| format!("Some(BuiltIn::{name})"));
                 self.variables.entry(name.clone()).or_default().push(format!(
-                    "Variable {{ ty: {ty}, space: Space::{space}, builtin: BuiltIn::{builtin}, requirements: {requirements} }}"
+                    "Variable {{ ty: {ty}, space: Space::{space}, builtin: {builtin}, requirements: {requirements} }}"
                 ));
             }
             DeclarationKind::Function { name, required, optional, operation } => {

@@ -1,6 +1,6 @@
 // Atomics on buffers, shared memory and counters, and barriers (GLSL 4.60 §8.10, §8.11, §8.16 and §8.17).
 
-define WIDE = @extension(ExtShaderAtomicInt64, NvShaderAtomicInt64);
+define WIDE = @extension(KhrMemoryScopeSemantics, NvShaderAtomicInt64, ExtShaderAtomicInt64);
 define FLOAT_ATOMICS = @extension(ExtShaderAtomicFloat);
 define MORE_FLOAT_ATOMICS = @extension(ExtShaderAtomicFloat2);
 define WORDS = uint, int, uint64_t WIDE, int64_t WIDE;

@@ -5,7 +5,7 @@
 //   arithmetic scalar;              What is needed to compute with a scalar type. Every function that takes it inherits this.
 //   type T;   sized type T;         A type's name; the same with its width spelled out (`f32vec2`).
 //   T name(parameters) = Operation; A function. See `Operation` in src/function.rs; `Math::Sin` is short for `Math(Math::Sin)`.
-//   in T name = BuiltIn;            A variable, by SPIR-V's name for it. `out` likewise.
+//   in T name = BuiltIn;            A variable, by SPIR-V's name for it. `out` likewise. Without one, it is at location 0.
 //   const T name = values;          A constant.
 //
 // Types: a scalar, vec<scalar, size>, mat<scalar, columns, rows>, and image, sampler, texture, shadow and subpass

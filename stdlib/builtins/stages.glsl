@@ -34,6 +34,7 @@
     in bool gl_FrontFacing = FrontFacing;
     in vec2 gl_PointCoord = PointCoord;
     out float gl_FragDepth = FragDepth;
+    DESKTOP { out vec4 gl_FragColor; out vec4[] gl_FragData; }
     DESKTOP { in float[] gl_ClipDistance = ClipDistance; in float[] gl_CullDistance = CullDistance; }
     @since(150, 320) in int gl_PrimitiveID = PrimitiveId;
     @since(430, 320) in int gl_Layer = Layer;

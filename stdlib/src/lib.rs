@@ -55,7 +55,8 @@ pub enum BuiltinType {
 pub struct Variable {
     pub ty: BuiltinType,
     pub space: Space,
-    pub builtin: BuiltIn,
+    /// `None` for the old colour outputs, which are ordinary ones at location 0.
+    pub builtin: Option<BuiltIn>,
     pub requirements: Requirements,
 }
 

@@ -6,8 +6,7 @@
 use rustc_hash::FxHashMap;
 use texelc_grammar::Extension;
 use texelc_ir::{
-    Atomic, AtomicOp, Coherence, Format, Function, Global, Memory, Op, Qualifiers, Scope, Space, Span, Storage,
-    TypeKind, Value, Values,
+    Atomic, AtomicOp, Coherence, Format, Function, Global, Memory, Op, Qualifiers, Scope, Span, Storage, Value, Values,
 };
 use texelc_source::{Code, Diagnostic};
 use texelc_stdlib::Parameter;
@@ -15,7 +14,7 @@ use texelc_stdlib::Parameter;
 use super::Argument;
 use super::builtin::memory_of;
 use crate::checker::{Checked, Checker};
-use crate::expression::Place;
+use crate::expression::{Access, Place};
 
 #[derive(Default)]
 pub struct FormatUses {
@@ -48,29 +47,13 @@ impl Checker<'_> {
 
     /// A builtin takes any coherence, but reads and writes unless its parameter says that it does not.
     pub(super) fn check_builtin_access(&mut self, place: &Place, parameter: &Parameter, span: Span) -> Checked<()> {
-        if place.qualifiers.readonly && !parameter.readonly {
-            return Err(self.report(self.forbidden_access(place, Code::WriteToReadonly, span)));
+        if !parameter.readonly {
+            self.check_access(place, Access::Write, span)?;
         }
-        if place.qualifiers.writeonly && !parameter.writeonly {
-            let diagnostic = self.forbidden_access(place, Code::ReadFromWriteonly, span);
-            if place.space == Space::Handle {
-                return Err(self.report(diagnostic));
-            }
-            // Other compilers let an atomic read a `writeonly` buffer, so shaders do.
-            let message = format!("an atomic reads {}, so its `writeonly` is ignored", self.place_name(place));
-            self.report(Diagnostic { severity: texelc_source::Severity::Warning, message, ..diagnostic });
-            self.make_readable(place);
-        }
-        Ok(())
-    }
-
-    fn make_readable(&mut self, place: &Place) {
-        if let Some(global) = self.module.root_global(place.root) {
-            self.module[global].qualifiers.writeonly = false;
-        }
-        let block = self.module.types.innermost(self.module.pointer_type(place.root).pointee);
-        if let TypeKind::Struct(handle) = self.module.types.kind(block) {
-            self.module.types[handle].members.iter_mut().for_each(|member| member.qualifiers.writeonly = false);
+        match (parameter.writeonly, parameter.readonly) {
+            (true, _) => Ok(()),
+            (false, true) => self.check_access(place, Access::Read, span),
+            (false, false) => self.check_access(place, Access::ReadToUpdate, span),
         }
     }
 

@@ -130,7 +130,12 @@ impl Checker<'_> {
             self.check_elements_sized(member.ty, span)?;
             if self.holds(member.ty, Contents::UNSIZED) {
                 let may_be_open = index == last && (!self.environment.version.es || space != Space::Uniform);
-                self.ensure(may_be_open, Code::ArraySize, span, "only a storage block's last member may lack a size")?;
+                let _ = self.ensure(
+                    may_be_open,
+                    Code::ArraySize,
+                    span,
+                    "only a storage block's last member may lack a size",
+                );
             }
             let layout = written.layout(inherited);
             let footprint = layout::footprint(&self.module.types, member.ty, layout);

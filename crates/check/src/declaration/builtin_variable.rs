@@ -13,7 +13,7 @@ use crate::types::WrittenMember;
 
 #[derive(Default)]
 pub struct BuiltinVariables {
-    globals: Vec<(BuiltIn, Space, Global)>,
+    globals: Vec<(Option<BuiltIn>, Space, Global)>,
     /// The members that a redeclared `gl_PerVertex` keeps.
     per_vertex: Option<Vec<BuiltIn>>,
 }
@@ -23,7 +23,7 @@ const PER_VERTEX: [BuiltIn; 4] = [BuiltIn::Position, BuiltIn::PointSize, BuiltIn
 impl Checker<'_> {
     pub fn builtin_variable(&mut self, name: Name, variants: &[texelc_stdlib::Variable]) -> Checked<Operand> {
         let variant = self.available_variant(name, variants)?;
-        if variant.builtin == BuiltIn::WorkgroupSize {
+        if variant.builtin == Some(BuiltIn::WorkgroupSize) {
             return self.workgroup_size_value(name.span).map(Operand::Value);
         }
         let global = self.builtin_global(name, variant)?;
@@ -46,11 +46,13 @@ impl Checker<'_> {
             return Ok(global);
         }
         let kept = &self.builtin_variables.per_vertex;
-        let is_kept = !PER_VERTEX.contains(&builtin) || kept.as_ref().is_none_or(|kept| kept.contains(&builtin));
+        let is_kept =
+            builtin.zip(kept.as_ref()).is_none_or(|(it, kept)| !PER_VERTEX.contains(&it) || kept.contains(&it));
         self.ensure(is_kept, Code::UnknownName, name.span, "the redeclared `gl_PerVertex` lacks this member")?;
         let ty = variant.ty.intern(&mut self.module.types);
         let global = self.module.add_global(self.name(name.symbol), ty, space, name.span);
-        self.module[global].interface = Interface { builtin: Some(builtin), ..self.default_interface(space) };
+        self.module[global].interface =
+            Interface { builtin, location: builtin.is_none().then_some(0), ..self.default_interface(space) };
         self.implicit_sizes.track(&self.module, self.module[global].pointer);
         self.builtin_variables.globals.push((builtin, space, global));
         Ok(global)
@@ -63,7 +65,7 @@ impl Checker<'_> {
         };
         let variant = self.available_variant(name, variants)?;
         self.ensure(
-            variant.builtin != BuiltIn::WorkgroupSize,
+            variant.builtin != Some(BuiltIn::WorkgroupSize),
             Code::Redeclared,
             name.span,
             "this constant cannot be redeclared",
@@ -102,7 +104,8 @@ impl Checker<'_> {
             "this built-in variable",
         )?;
         let feedback = self.feedback(written, written.number(Kinds::XFB_OFFSET), ty, name.span)?;
-        self.module[global].interface = Interface { feedback, ..written.interface(interface) };
+        self.module[global].interface =
+            Interface { feedback, location: interface.location, ..written.interface(interface) };
         self.precise.variables.extend(written.has(Kinds::PRECISE).then_some(pointer));
         self.fragment_modes(written, name.span)
     }

@@ -9,6 +9,7 @@ use texelc_source::{Code, Diagnostic};
 use crate::checker::{Checked, Checker};
 use crate::expression::Operand;
 use crate::qualifier::{Kinds, Written};
+use crate::scope::Entity;
 
 pub struct Defaults {
     pub(super) uniform: Layout,
@@ -68,6 +69,7 @@ impl Checker<'_> {
             [name] if written.has(Kinds::REFERENCE) && written.has(Kinds::BUFFER) => {
                 return self.reference_struct(name).map(drop);
             }
+            [name] if let Some(id) = written.number(Kinds::CONSTANT_ID) => return self.specialize_limit(name, id),
             // `const float;` declares nothing.
             [name] if let Some(ty) = self.constructed_type(name)? => {
                 self.default_counter_offset(&written, ty);
@@ -96,6 +98,23 @@ impl Checker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `layout(constant_id = 1) gl_MaxImageUnits;`
+    fn specialize_limit(&mut self, name: Name, id: u32) -> Checked<()> {
+        let is_builtin = self.scopes.is_global() && self.scopes.lookup(name.symbol).is_none();
+        match self.named(name)? {
+            Operand::Value(default) if is_builtin && self.ty(default).is_scalar() => {
+                let value = self.spec_constant(id, self.name(name.symbol), default, name.span);
+                self.scopes.bind(name, Entity::Value(value));
+                Ok(())
+            }
+            _ => Err(self.error(
+                Code::Layout,
+                name.span,
+                "only a built-in scalar constant takes a `constant_id` afterwards",
+            )),
+        }
     }
 
     /// `invariant x;` and `precise x;`

@@ -68,7 +68,11 @@ impl Checker<'_> {
                 self.implicit_sizes.variables.insert(array.root, None);
             }
             None => {
-                return Err(self.error(Code::ArraySize, span, "an array needs a size before it is indexed at run time"));
+                return Err(self.error(
+                    Code::ArraySize,
+                    span,
+                    "an array needs a size before it is indexed at run time",
+                ));
             }
         }
         Ok(())

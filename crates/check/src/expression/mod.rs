@@ -1,5 +1,6 @@
 //! Expressions.
 
+mod access;
 mod compare;
 mod conditional;
 mod constructor;
@@ -16,6 +17,7 @@ use texelc_ir::{Scalar, Span, Type, Value};
 use texelc_source::Code;
 use texelc_stdlib::Builtin;
 
+pub use access::Access;
 pub use conversion::Distance;
 pub use operator::componentwise;
 pub use place::Place;

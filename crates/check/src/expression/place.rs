@@ -5,7 +5,7 @@ use texelc_grammar::ast::{ExprId, Name};
 use texelc_ir::{Memory, Module, Op, Qualifiers, Space, Span, Type, Value, Values};
 use texelc_source::{Code, Diagnostic};
 
-use super::Operand;
+use super::{Access, Operand};
 use crate::checker::{Checked, Checker};
 use crate::scope::Variable;
 use crate::types::Contents;
@@ -34,7 +34,7 @@ impl Place {
     }
 
     /// A local that holds a buffer reference carries the qualifiers of what it points to, not its own.
-    fn is_shared_with_others(&self) -> bool {
+    pub(super) fn is_shared_with_others(&self) -> bool {
         !matches!(self.space, Space::Function | Space::Private)
     }
 
@@ -100,16 +100,24 @@ impl Checker<'_> {
 
     pub fn load(&mut self, place: &Place, span: Span) -> Checked<Value> {
         self.check_is_value(place.ty, span)?;
-        if place.qualifiers.writeonly && place.is_shared_with_others() {
-            return Err(self.report(self.forbidden_access(place, Code::ReadFromWriteonly, span)));
-        }
+        self.check_access(place, Access::Read, span)?;
+        Ok(self.read(place, span))
+    }
+
+    /// The old value of a place that [`Checker::assignable`] gave.
+    pub fn load_to_update(&mut self, place: &Place, span: Span) -> Checked<Value> {
+        self.check_access(place, Access::ReadToUpdate, span)?;
+        Ok(self.read(place, span))
+    }
+
+    fn read(&mut self, place: &Place, span: Span) -> Value {
         let pointer = self.pointer(place, span);
         if place.swizzle.is_empty() {
-            return Ok(self.at(span).push(Op::Load(place.memory()), place.ty, &[pointer]));
+            return self.at(span).push(Op::Load(place.memory()), place.ty, &[pointer]);
         }
         let whole = self.module.pointer_type(pointer).pointee;
         let vector = self.at(span).push(Op::Load(place.memory()), whole, &[pointer]);
-        Ok(self.at(span).swizzle(vector, &place.swizzle))
+        self.at(span).swizzle(vector, &place.swizzle)
     }
 
     #[inline]
@@ -174,13 +182,13 @@ impl Checker<'_> {
             _ if place.constant => "constant",
             Space::Input => "an input",
             Space::Uniform | Space::PushConstant | Space::Handle | Space::AtomicCounter => "a uniform",
-            _ if place.qualifiers.readonly && place.is_shared_with_others() => {
-                return Err(self.report(self.forbidden_access(place, Code::WriteToReadonly, span)));
-            }
             _ if (1..place.swizzle.len()).any(|at| place.swizzle[..at].contains(&place.swizzle[at])) => {
                 "a swizzle that repeats a component"
             }
-            _ => return self.check_is_value(place.ty, span).map(|()| place),
+            _ => {
+                self.check_access(place, Access::Write, span)?;
+                return self.check_is_value(place.ty, span).map(|()| place);
+            }
         };
         let diagnostic =
             Diagnostic::error(Code::NotAssignable, span, format!("this is {what}, so it cannot be changed"));
@@ -197,16 +205,5 @@ impl Checker<'_> {
             Some(origin) => diagnostic.with_label(origin.span, label),
             None => diagnostic,
         }
-    }
-
-    /// A write to a `readonly` place or a read from a `writeonly` one, as `code` says.
-    pub fn forbidden_access(&self, place: &Place, code: Code, span: Span) -> Diagnostic {
-        let (qualifier, done) =
-            if code == Code::WriteToReadonly { ("readonly", "written") } else { ("writeonly", "read") };
-        let name = self.place_name(place);
-        let holder = if place.is_opaque_parameter(&self.module) { "the parameter" } else { "the declaration of" };
-        let diagnostic = Diagnostic::error(code, span, format!("{name} is `{qualifier}`, so it cannot be {done}"))
-            .with_help(format!("remove `{qualifier}` from {holder} {name}"));
-        self.with_origin(diagnostic, place, format!("declared `{qualifier}` here"))
     }
 }

@@ -2,7 +2,7 @@
 
 use texelc_grammar::Extension;
 use texelc_grammar::ast::{BinaryOp, ExprId, List};
-use texelc_ir::{Math, Op, Qualifiers, Scalar, Space, Span, Struct, Type, TypeKind, Value, layout};
+use texelc_ir::{Builder, Math, Op, Qualifiers, Scalar, Space, Span, Struct, Type, TypeKind, Value, layout};
 use texelc_source::Code;
 
 use super::{Operand, Place};
@@ -43,7 +43,7 @@ impl Checker<'_> {
             from if from == Type::U64 || self.referent(address).is_some() => {}
             _ => return Err(self.cannot_construct(ty, span, REASON)),
         }
-        Ok(self.at(span).push(Op::Bitcast, ty, &[address]))
+        Ok(recast(&mut self.at(span), address, ty))
     }
 
     /// A numeric constructor that met an argument that is no number.
@@ -60,7 +60,7 @@ impl Checker<'_> {
         if ty == ADDRESS_PAIR {
             self.require_extension(Extension::ExtBufferReferenceUvec2, span, "a `uvec2` from a reference")?;
         }
-        Ok(self.at(span).push(Op::Bitcast, ty, &[value]))
+        Ok(recast(&mut self.at(span), value, ty))
     }
 
     pub(super) fn index_reference(&mut self, base: &Operand, index: Value, span: Span) -> Checked<Operand> {
@@ -87,9 +87,9 @@ impl Checker<'_> {
         self.require_extension(Extension::ExtBufferReference2, span, "arithmetic on a reference")?;
         let stride = self.reference_stride(handle, span)?;
         let mut builder = self.at(span);
-        let address = builder.push(Op::Bitcast, Type::U64, &[left]);
+        let address = recast(&mut builder, left, Type::U64);
         Ok(Some(if is_difference {
-            let other = builder.push(Op::Bitcast, Type::U64, &[right]);
+            let other = recast(&mut builder, right, Type::U64);
             let bytes = builder.math(Math::Sub, &[address, other]);
             let bytes = builder.convert(bytes, Scalar::I64);
             builder.math_with(Math::Div, bytes, stride)
@@ -97,7 +97,7 @@ impl Checker<'_> {
             let count = builder.convert(right, Scalar::U64);
             let bytes = builder.math_with(Math::Mul, count, stride);
             let moved = builder.math(if op == BinaryOp::Add { Math::Add } else { Math::Sub }, &[address, bytes]);
-            builder.push(Op::Bitcast, ty, &[moved])
+            recast(&mut builder, moved, ty)
         }))
     }
 
@@ -110,5 +110,15 @@ impl Checker<'_> {
             Some(last) => Ok(layout::align_up(last.offset + last.footprint.size, block.reference_alignment)),
             None => Err(self.error(Code::ArraySize, span, "arithmetic on a reference needs a block of known size")),
         }
+    }
+}
+
+/// Converts among references and addresses. It looks through an earlier conversion, so a constant address stays one.
+fn recast(builder: &mut Builder, value: Value, ty: Type) -> Value {
+    let source = if builder.module[value].op == Op::Bitcast { builder.module.operands(value)[0] } else { value };
+    let is_address = |ty: Type| ty.numeric().is_none() || matches!(ty, Type::U64 | ADDRESS_PAIR);
+    match builder.ty(source) {
+        from if from == ty => source,
+        from => builder.push(Op::Bitcast, ty, &[if is_address(from) { source } else { value }]),
     }
 }
