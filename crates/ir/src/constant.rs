@@ -133,6 +133,11 @@ impl Module {
         self[value].op.is_constant()
     }
 
+    /// The default of a specialization constant. Any other value is its own.
+    pub fn default_of(&self, value: Value) -> Value {
+        if self[value].op == Op::SpecConstant { self.operands(value)[0] } else { value }
+    }
+
     /// The value of a scalar constant.
     pub fn number(&self, value: Value) -> Option<Number> {
         let Op::Literal(bits) = self[value].op else { return None };

@@ -20,7 +20,9 @@ mod module;
 mod op;
 mod rewrite;
 mod scalar;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use constant::{Bits, Number};
@@ -41,3 +43,4 @@ pub use scalar::{Scalar, ScalarKind};
 pub use spirv::BuiltIn;
 pub use texelc_source::{Span, Stage};
 pub use types::{BlockInfo, Length, Member, Numeric, Pointer, Struct, StructData, Type, TypeKind, Types};
+pub use verify::{VerifyError, verify};

@@ -234,6 +234,11 @@ impl Types {
         }
     }
 
+    /// Every type but `void` and the numeric ones, used or not.
+    pub fn all(&self) -> impl Iterator<Item = TypeKind> {
+        self.kinds.iter().copied()
+    }
+
     /// One more than the largest handle, for sizing side tables.
     pub fn handle_bound(&self) -> usize {
         FIXED_TYPES + self.kinds.len()
