@@ -143,7 +143,7 @@ fn make(plan: &Plan, job: &Job) -> Result<Made, Failure> {
         Product::OpenCl => shader.opencl()?.source.into(),
         _ => {
             shader.optimise();
-            format!("{:?}", shader.module).into()
+            shader.module.to_string().into()
         }
     };
     Ok(Made { bytes, stage: Some(shader.module.stage), warnings: shader.warnings, reflection })

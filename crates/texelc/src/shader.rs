@@ -3,10 +3,11 @@
 use texelc_check as check;
 use texelc_ir::Module;
 use texelc_ir::kernel::Kernel;
+use texelc_spirv as spirv;
 
-use crate::pending::{lower, spirv};
+use crate::pending::lower;
 use crate::reflect::Reflection;
-use crate::{Code, Diagnostic, Diagnostics, Options, Source, Stage, grammar, passes, stage};
+use crate::{Code, Diagnostic, Diagnostics, Options, Source, Stage, Version, grammar, passes, stage};
 
 /// What a compilation made, and its warnings. [`Diagnostics::files`] lists the files that it read.
 #[derive(Clone, Debug)]
@@ -53,6 +54,8 @@ pub fn preprocess(source: Source, options: &Options) -> Result<Compiled<String>,
 pub struct Shader {
     /// Every function that takes an image has been specialised for its arguments already.
     pub module: Module,
+    /// The version of GLSL that it is written in.
+    pub version: Version,
     pub warnings: Diagnostics,
     /// The back ends read these when they run.
     pub options: Options,
@@ -87,6 +90,7 @@ impl Shader {
             }
             _ => (None, Vec::new()),
         };
+        let version = ast.version;
         drop(ast);
         // After a syntax error only the items before it were checked, so what seems to be missing may not be.
         more.retain(|diagnostic| is_whole || !matches!(diagnostic.code, Code::NoEntryPoint | Code::UndefinedFunction));
@@ -96,7 +100,8 @@ impl Shader {
         let mut warnings = Diagnostics::new(name, sources);
         warnings.add(found, options.warnings);
         let Some(module) = module.filter(|_| !warnings.has_errors()) else { return Err(warnings) };
-        let mut shader = Shader { module, warnings, options };
+        let mut shader = Shader { module, version, warnings, options };
+        shader.verify();
         shader.run_pass(|module| passes::specialise(module).map_err(|error| vec![error]))?;
         Ok(shader)
     }
@@ -111,11 +116,27 @@ impl Shader {
         &mut self,
         pass: impl FnOnce(&mut Module) -> Result<T, Vec<Diagnostic>>,
     ) -> Result<T, Diagnostics> {
-        pass(&mut self.module).map_err(|errors| self.warnings.with(errors))
+        let result = pass(&mut self.module).map_err(|errors| self.warnings.with(errors))?;
+        self.verify();
+        Ok(result)
+    }
+
+    /// In a debug build, stops at the pass that breaks a rule of the IR.
+    fn verify(&self) {
+        if cfg!(debug_assertions)
+            && let Err(error) = texelc_ir::verify(&self.module)
+        {
+            panic!("{error}");
+        }
     }
 
     /// Runs the optimising passes, if the options ask for them.
-    pub fn optimise(&mut self) {}
+    pub fn optimise(&mut self) {
+        if self.options.optimise {
+            passes::optimise(&mut self.module);
+            self.verify();
+        }
+    }
 
     /// Optimises the module if the options say so, and writes it as SPIR-V.
     pub fn spirv(&mut self) -> Result<Vec<u32>, Diagnostics> {
@@ -126,6 +147,7 @@ impl Shader {
             version: self.options.spirv_version.unwrap_or(environment.spirv_version()),
             entry_point: self.options.entry_point.as_deref().unwrap_or("main"),
             names: debug || !optimise,
+            glsl_version: self.version.number.into(),
             source: debug.then(|| self.warnings.sources()),
             keep_unused: self.options.preserve_bindings || !optimise,
         };

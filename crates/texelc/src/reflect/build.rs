@@ -32,8 +32,7 @@ impl Reflection {
 
 /// The value of a scalar constant, or the default of a specialization constant.
 fn default_of(module: &Module, value: Value) -> Number {
-    let constant = if module[value].op == Op::SpecConstant { module.operands(value)[0] } else { value };
-    module.number(constant).expect("a scalar constant")
+    module.number(module.default_of(value)).expect("a scalar constant")
 }
 
 fn spec_constant(module: &Module, constant: &ir::SpecConstant) -> SpecConstant {
