@@ -90,11 +90,12 @@ pub(super) fn find(word: &str) -> Option<Entry> {
 
         // SPIR-V has no subroutines, so the word can never be used.
         "subroutine" => reserved.since(400, 300),
+        "resource" => reserved.since(420, 300),
+        "inline" | "noinline" | "superp" => reserved.since(130, 100),
         "active" | "asm" | "cast" | "class" | "common" | "enum" | "extern" | "external" | "filter" | "fixed"
         | "fvec2" | "fvec3" | "fvec4" | "goto" | "half" | "hvec2" | "hvec3" | "hvec4" | "input" | "interface"
         | "long" | "namespace" | "output" | "partition" | "public" | "sampler3DRect" | "short" | "sizeof"
         | "static" | "template" | "this" | "typedef" | "union" | "unsigned" | "using" => reserved,
-        // The specification also reserves `inline`, `noinline`, `resource` and `superp`, but glslc takes them as names.
         _ => return None,
     })
 }
