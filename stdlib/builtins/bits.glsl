@@ -17,6 +17,18 @@ SHADER5 {
     vec<int64_t, N> findLSB(vec<Int64, N> value) = Math::FindLsb;
     vec<int64_t, N> findMSB(vec<Int64, N> value) = Math::FindMsb;
 
+    set Narrow = int16_t, uint16_t, int8_t, uint8_t;
+    vec<Narrow, N> bitfieldReverse(vec<Narrow, N> value) = At32Bits(Math::BitReverse);
+    vec<int16_t, N> bitCount(vec<Int16, N> value) = At32Bits(Math::BitCount);
+    vec<int16_t, N> findLSB(vec<Int16, N> value) = At32Bits(Math::FindLsb);
+    vec<int16_t, N> findMSB(vec<Int16, N> value) = At32Bits(Math::FindMsb);
+    vec<int8_t, N> bitCount(vec<Int8, N> value) = At32Bits(Math::BitCount);
+    vec<int8_t, N> findLSB(vec<Int8, N> value) = At32Bits(Math::FindLsb);
+    vec<int8_t, N> findMSB(vec<Int8, N> value) = At32Bits(Math::FindMsb);
+    vec<Narrow, N> bitfieldExtract(vec<Narrow, N> value, int offset, int bits) = At32Bits(Math::BitfieldExtract);
+    vec<Narrow, N> bitfieldInsert(vec<Narrow, N> base, vec<Narrow, N> insert, int offset, int bits)
+        = At32Bits(Math::BitfieldInsert);
+
     uint packUnorm2x16(vec2 v) = Math::PackUnorm2x16;
     uint packUnorm4x8(vec4 v) = Math::PackUnorm4x8;
     uint packSnorm4x8(vec4 v) = Math::PackSnorm4x8;

@@ -61,6 +61,8 @@ pub enum Operation {
     Math(Math),
     /// With each scalar argument widened to the result's size.
     Splat(Math),
+    /// A function of the bits of 8- or 16-bit integers, which targets have only for 32.
+    At32Bits(Math),
     /// On each column of the matrices.
     Columns(Math),
     /// Two functions of the inputs. They go to the result, unless that is `void`, and then to the `out` parameters.

@@ -9,7 +9,7 @@ use texelc_stdlib::Environment;
 
 use crate::call::FormatUses;
 use crate::constant::Specialization;
-use crate::declaration::{BuiltinVariables, Defaults, ImplicitSizes, Locations, Signature};
+use crate::declaration::{BuiltinVariables, Defaults, Feedback, ImplicitSizes, Locations, Signature};
 use crate::expression::NonUniform;
 use crate::finish::Precise;
 use crate::scope::Scopes;
@@ -39,6 +39,7 @@ pub struct Checker<'a> {
     pub struct_facts: SecondaryMap<Struct, Facts>,
     pub defaults: Defaults,
     pub builtin_variables: BuiltinVariables,
+    pub feedback: Feedback,
     pub locations: Locations,
     pub implicit_sizes: ImplicitSizes,
     pub specialization: Specialization,
@@ -89,6 +90,7 @@ impl<'a> Checker<'a> {
             struct_facts: SecondaryMap::new(),
             defaults: Defaults::default(),
             builtin_variables: BuiltinVariables::default(),
+            feedback: Feedback::default(),
             locations: Locations::default(),
             implicit_sizes: ImplicitSizes::default(),
             specialization: Specialization::default(),

@@ -2,14 +2,15 @@
 
 use texelc_grammar::ast::{ExprId, ExprKind, List};
 use texelc_ir::{
-    Atomic, AtomicOp, GroupOp, Math, Memory, Op, Scalar, Scope, Semantics, Space, Span, Subgroup, Type, Value, Values,
+    Atomic, AtomicOp, Builder, GroupOp, Math, Memory, Op, Scalar, Scope, Semantics, Space, Span, Subgroup, Type, Value,
+    Values,
 };
 use texelc_source::Code;
 use texelc_stdlib::{Operation, Overload, Parameter, Passing};
 
 use super::Argument;
 use crate::checker::{Checked, Checker};
-use crate::expression::componentwise;
+use crate::expression::{Access, componentwise};
 
 impl Checker<'_> {
     pub(super) fn call_builtin(
@@ -33,6 +34,7 @@ impl Checker<'_> {
                 }
                 Op::math(op)
             }
+            Operation::At32Bits(op) => return Ok(at_32_bits(&mut self.at(span), op, &inputs, ty)),
             Operation::Columns(op) => return Ok(componentwise(&mut self.at(span), op, &inputs)),
             Operation::Pair(first, second) => return self.pair([first, second], &inputs, arguments, ty, span),
             Operation::Choose => {
@@ -79,7 +81,7 @@ impl Checker<'_> {
             return Ok(self.pointer(place, span));
         }
         let ty = parameter.ty.intern(&mut self.module.types);
-        let value = self.read_argument(arguments, index, ty)?;
+        let value = self.read_argument(arguments, index, ty, Access::LenientRead)?;
         if parameter.passing != Passing::Constant {
             return Ok(value);
         }
@@ -150,6 +152,22 @@ impl Checker<'_> {
 
 pub(super) fn memory_of(argument: &Argument) -> Memory {
     argument.place().map_or(Memory::PLAIN, |place| place.qualifiers.memory)
+}
+
+fn at_32_bits(builder: &mut Builder, op: Math, inputs: &[Value], ty: Type) -> Value {
+    let narrow = builder.ty(inputs[0]).shape().scalar;
+    let keeps_sign = narrow.is_signed() && matches!(op, Math::FindMsb | Math::BitfieldExtract);
+    let steps = if keeps_sign { [narrow, Scalar::I32] } else { [narrow.unsigned(), Scalar::U32] };
+    let mut widen = |input: Value| match builder.ty(input).shape().scalar == narrow {
+        true => steps.into_iter().fold(input, |value, scalar| builder.convert(value, scalar)),
+        false => input,
+    };
+    let inputs: Values = inputs.iter().map(|&input| widen(input)).collect();
+    let mut result = builder.math(op, &inputs);
+    if op == Math::BitReverse {
+        result = builder.math_with(Math::ShiftRight, result, 32 - narrow.bits());
+    }
+    builder.convert(result, ty.shape().scalar)
 }
 
 fn barrier(execution: Option<Scope>, memory: Scope, storage: texelc_ir::Storage) -> Op {

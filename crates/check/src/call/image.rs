@@ -50,11 +50,7 @@ impl Checker<'_> {
         if !parameter.readonly {
             self.check_access(place, Access::Write, span)?;
         }
-        match (parameter.writeonly, parameter.readonly) {
-            (true, _) => Ok(()),
-            (false, true) => self.check_access(place, Access::Read, span),
-            (false, false) => self.check_access(place, Access::ReadToUpdate, span),
-        }
+        if parameter.writeonly { Ok(()) } else { self.check_access(place, Access::LenientRead, span) }
     }
 
     pub(super) fn image_load(&mut self, image: &Argument, span: Span) -> Memory {

@@ -17,7 +17,7 @@ pub use image::FormatUses;
 use overload::Callee;
 
 use crate::checker::{Checked, Checker, Reported};
-use crate::expression::{Operand, Place};
+use crate::expression::{Access, Operand, Place};
 use crate::scope::Entity;
 
 /// An argument that has been evaluated but not read: the overload decides whether it is read at all.
@@ -81,9 +81,13 @@ impl Checker<'_> {
     }
 
     /// Reads `arguments[index]` at the point where it was evaluated, and converts it to `ty`.
-    fn read_argument(&mut self, arguments: &mut [Argument], index: usize, ty: Type) -> Checked<Value> {
+    fn read_argument(&mut self, arguments: &mut [Argument], index: usize, ty: Type, access: Access) -> Checked<Value> {
         let (end, Argument { operand, span, position, .. }) = (self.position(), &arguments[index]);
-        let (value, span) = (self.value_of(operand, *span)?, *span);
+        let span = *span;
+        let value = match operand {
+            Operand::Value(value) => *value,
+            Operand::Place(place) => self.load(place, access, span)?,
+        };
         let added = self.position() - end;
         if added > 0 && *position < end {
             self.module[self.block].body[*position..].rotate_right(added);
@@ -106,14 +110,14 @@ impl Checker<'_> {
         for index in 0..arguments.len() {
             let parameter = self.signatures[function].parameters[index];
             operands.push(match parameter.passing {
-                Passing::In | Passing::Constant => self.read_argument(arguments, index, parameter.ty)?,
+                Passing::In | Passing::Constant => self.read_argument(arguments, index, parameter.ty, Access::Read)?,
                 Passing::Reference => self.pass_opaque(&arguments[index], function, index)?,
                 Passing::Out | Passing::InOut => match self.lendable(function, arguments, index)? {
                     Some(variable) => variable,
                     None => {
                         let temporary = self.at(span).local(parameter.ty);
                         if parameter.passing == Passing::InOut {
-                            let value = self.read_argument(arguments, index, parameter.ty)?;
+                            let value = self.read_argument(arguments, index, parameter.ty, Access::Read)?;
                             self.at(span).store(temporary, value);
                         }
                         copied_out.push((index, temporary));

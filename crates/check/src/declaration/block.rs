@@ -139,9 +139,10 @@ impl Checker<'_> {
             }
             let layout = written.layout(inherited);
             let footprint = layout::footprint(&self.module.types, member.ty, layout);
-            let start = written
-                .number(Kinds::OFFSET)
-                .map_or(Ok(end), |it| self.explicit_offset(it, footprint.alignment, span))?;
+            let start = written.number(Kinds::OFFSET).unwrap_or(end);
+            if written.has(Kinds::OFFSET) && !start.is_multiple_of(footprint.alignment) {
+                self.misaligned_offset(start, footprint.alignment, block, span);
+            }
             let alignment = written.number(Kinds::ALIGN).or(block.number(Kinds::ALIGN)).unwrap_or(1);
             let offset = layout::align_up(start, alignment.max(footprint.alignment));
             end = offset.saturating_add(footprint.size);
@@ -153,15 +154,16 @@ impl Checker<'_> {
         self.check_no_overlap(extents)
     }
 
-    fn explicit_offset(&mut self, offset: u32, alignment: u32, span: Span) -> Checked<u32> {
-        if offset.is_multiple_of(alignment) {
-            return Ok(offset);
-        }
-        Err(self.error(
-            Code::Layout,
-            span,
-            format!("offset {offset} is no multiple of this member's alignment, {alignment}"),
-        ))
+    /// glslc refuses this only in a block that names its packing. Elsewhere it rounds up, and hosts rely on that.
+    fn misaligned_offset(&mut self, offset: u32, alignment: u32, block: &Written, span: Span) {
+        let message = format!("offset {offset} is no multiple of this member's alignment, {alignment}");
+        self.report(match block.has(Kinds::PACKING | Kinds::PUSH_CONSTANT) {
+            true => Diagnostic::error(Code::Layout, span, message),
+            false => {
+                let rounded = layout::align_up(offset, alignment);
+                Diagnostic::warning(Code::Layout, span, format!("{message}, so it moves to {rounded}"))
+            }
+        });
     }
 
     fn check_no_overlap(&mut self, mut extents: Vec<(u32, u32, Span)>) -> Checked<()> {

@@ -103,7 +103,7 @@ impl Checker<'_> {
             direction | special | Kinds::FLAT | Kinds::PRECISION | Kinds::PRECISE,
             "this built-in variable",
         )?;
-        let feedback = self.feedback(written, written.number(Kinds::XFB_OFFSET), ty, name.span)?;
+        let feedback = self.capture_variable(written, ty, name.span)?;
         self.module[global].interface =
             Interface { feedback, location: interface.location, ..written.interface(interface) };
         self.precise.variables.extend(written.has(Kinds::PRECISE).then_some(pointer));

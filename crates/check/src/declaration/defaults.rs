@@ -15,8 +15,6 @@ pub struct Defaults {
     pub(super) uniform: Layout,
     pub(super) buffer: Layout,
     local_size: [Axis; 3],
-    pub(super) feedback_buffer: u32,
-    pub feedback: [FeedbackBuffer; 4],
     /// The next free offset in the counter buffer at each binding.
     pub(super) counter_offsets: FxHashMap<Option<u32>, u32>,
     pub(super) constant_ids: FxHashMap<u32, Span>,
@@ -32,22 +30,12 @@ struct Axis {
     id: Option<u32>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct FeedbackBuffer {
-    pub stride: Option<u32>,
-    /// Of the outputs captured so far.
-    pub end: u32,
-    pub alignment: u32,
-}
-
 impl Default for Defaults {
     fn default() -> Defaults {
         Defaults {
             uniform: Layout { packing: Packing::Std140, row_major: false },
             buffer: Layout { packing: Packing::Std430, row_major: false },
             local_size: Default::default(),
-            feedback_buffer: 0,
-            feedback: Default::default(),
             counter_offsets: FxHashMap::default(),
             constant_ids: FxHashMap::default(),
             block_names: FxHashMap::default(),
@@ -90,7 +78,7 @@ impl Checker<'_> {
         match written.kinds & Kinds::STORAGE {
             Kinds::UNIFORM => self.defaults.uniform = written.layout(self.defaults.uniform),
             Kinds::BUFFER => self.defaults.buffer = written.layout(self.defaults.buffer),
-            Kinds::OUT => self.defaults.feedback_buffer = self.feedback_buffer(&written, span)?,
+            Kinds::OUT => self.default_feedback(&written, span)?,
             _ => {
                 self.module.modes.early_fragment_tests |= written.has(Kinds::EARLY_TESTS);
                 self.interlock(&written, span)?;

@@ -2,9 +2,7 @@
 
 use texelc_grammar::Extension;
 use texelc_grammar::ast::InterfaceBlock;
-use texelc_ir::{
-    Global, Interface, Interpolation, Scalar, Space, Span, Stage, TransformFeedback, Type, TypeKind, layout,
-};
+use texelc_ir::{Global, Interface, Interpolation, Scalar, Space, Span, Stage, TransformFeedback, Type, TypeKind};
 use texelc_source::{Code, Diagnostic};
 use texelc_stdlib::{Dialect, Requirement};
 
@@ -59,7 +57,7 @@ impl Checker<'_> {
         let interface = written.interface(self.default_interface(space));
         self.check_stage_type(ty, space, interface, span)?;
         let global = self.add_global(declaring, ty, space);
-        let feedback = self.feedback(written, written.number(Kinds::XFB_OFFSET), ty, span)?;
+        let feedback = self.capture_variable(written, ty, span)?;
         self.module[global].interface = Interface { feedback, ..interface };
         self.declare_variable(declarator.name, self.module[global].pointer, written)?;
         self.locate(global, written, span)
@@ -156,22 +154,15 @@ impl Checker<'_> {
 
     fn qualify_members(&mut self, members: &mut [WrittenMember], space: Space, block: &Written) -> Checked<()> {
         let inherited = block.interface(self.default_interface(space));
-        let mut next_offset = block.number(Kinds::XFB_OFFSET);
-        for WrittenMember { member, written, .. } in members {
+        for WrittenMember { member, written, .. } in members.iter_mut() {
             self.check_stage_qualifiers(space, written, member.span)?;
             member.interface = written.interface(inherited);
             if !member.name.starts_with("gl_") {
                 self.check_stage_type(member.ty, space, member.interface, member.span)?;
                 self.check_sized(member.ty, member.span)?;
             }
-            let (size, alignment) = self.captured_size(member.ty);
-            let offset =
-                written.number(Kinds::XFB_OFFSET).or(next_offset.map(|next| layout::align_up(next, alignment)));
-            next_offset = next_offset.and(offset).map(|offset| offset.saturating_add(size));
-            let source = if written.has(Kinds::XFB_BUFFER | Kinds::XFB_STRIDE) { &*written } else { block };
-            member.interface.feedback = self.feedback(source, offset, member.ty, member.span)?;
         }
-        Ok(())
+        self.capture_members(members, block)
     }
 
     /// Members without a location follow the one before them.
@@ -254,49 +245,6 @@ impl Checker<'_> {
             }
             _ => 1,
         }
-    }
-
-    /// The size and alignment of an output in a transform feedback buffer.
-    fn captured_size(&self, ty: Type) -> (u32, u32) {
-        let layout = texelc_ir::Layout { packing: texelc_ir::Packing::Scalar, row_major: false };
-        let footprint = layout::footprint(&self.module.types, ty, layout);
-        (layout::align_up(footprint.size, footprint.alignment), footprint.alignment)
-    }
-
-    /// Where an output is captured. Its stride is filled in at the end.
-    pub(super) fn feedback(
-        &mut self,
-        written: &Written,
-        offset: Option<u32>,
-        ty: Type,
-        span: Span,
-    ) -> Checked<Option<TransformFeedback>> {
-        let buffer = self.feedback_buffer(written, span)?;
-        let Some(offset) = offset else { return Ok(None) };
-        self.check_sized(ty, span)?;
-        let (size, alignment) = self.captured_size(ty);
-        self.ensure(
-            offset.is_multiple_of(alignment),
-            Code::Layout,
-            span,
-            "`xfb_offset` must be a multiple of the components' size",
-        )?;
-        let captured = &mut self.defaults.feedback[buffer as usize];
-        captured.end = captured.end.max(offset.saturating_add(size));
-        captured.alignment = captured.alignment.max(alignment);
-        let fits = captured.stride.is_none_or(|stride| captured.end <= stride);
-        self.ensure(fits, Code::Layout, span, "this output ends past its buffer's `xfb_stride`")?;
-        Ok(Some(TransformFeedback { buffer, stride: 0, offset: Some(offset) }))
-    }
-
-    /// The buffer that `written` speaks of, whose stride it may set.
-    pub(super) fn feedback_buffer(&mut self, written: &Written, span: Span) -> Checked<u32> {
-        let buffer = written.number(Kinds::XFB_BUFFER).unwrap_or(self.defaults.feedback_buffer);
-        if let Some(stride) = written.number(Kinds::XFB_STRIDE) {
-            let agrees = *self.defaults.feedback[buffer as usize].stride.get_or_insert(stride) == stride;
-            self.ensure(agrees, Code::Layout, span, "this buffer already has another `xfb_stride`")?;
-        }
-        Ok(buffer)
     }
 }
 

@@ -3,6 +3,7 @@
 mod block;
 mod builtin_variable;
 mod defaults;
+mod feedback;
 mod function;
 mod implicit_size;
 mod interface;
@@ -15,6 +16,7 @@ use texelc_source::Code;
 
 pub use builtin_variable::BuiltinVariables;
 pub use defaults::Defaults;
+pub use feedback::Feedback;
 pub use function::Signature;
 pub use implicit_size::ImplicitSizes;
 pub use interface::Locations;

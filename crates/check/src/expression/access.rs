@@ -9,8 +9,8 @@ use crate::checker::{Checked, Checker};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
-    /// The reading half of `+=`, `++` or an atomic.
-    ReadToUpdate,
+    /// A read by `+=`, `++` or a builtin, which glslc does not hold against a `writeonly` buffer.
+    LenientRead,
     Write,
 }
 
@@ -33,7 +33,7 @@ impl Checker<'_> {
             .with_help(format!("remove `{qualifier}` from {holder} {name}"));
         let diagnostic = self.with_origin(diagnostic, place, format!("declared `{qualifier}` here"));
         // glslc lets these through, so real shaders do them. Dropping the qualifier keeps the output truthful.
-        if place.space != Space::Physical && (place.space, access) != (Space::Storage, Access::ReadToUpdate) {
+        if place.space != Space::Physical && (place.space, access) != (Space::Storage, Access::LenientRead) {
             return Err(self.report(diagnostic));
         }
         let message = format!("{name} is {done} here, so its `{qualifier}` is ignored");

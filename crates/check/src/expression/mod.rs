@@ -45,14 +45,14 @@ impl Checker<'_> {
     pub fn value(&mut self, id: ExprId) -> Checked<Value> {
         match self.expression(id)? {
             Operand::Value(value) => Ok(value),
-            Operand::Place(place) => self.load(&place, self.ast[id].span),
+            Operand::Place(place) => self.load(&place, Access::Read, self.ast[id].span),
         }
     }
 
     pub fn value_of(&mut self, operand: &Operand, span: Span) -> Checked<Value> {
         match operand {
             Operand::Value(value) => Ok(*value),
-            Operand::Place(place) => self.load(place, span),
+            Operand::Place(place) => self.load(place, Access::Read, span),
         }
     }
 

@@ -4,6 +4,7 @@ use texelc_grammar::ast::{BinaryOp, ExprId, UnaryOp};
 use texelc_ir::{Builder, Math, Scalar, Span, Type, Value, Values};
 use texelc_source::Code;
 
+use super::Access;
 use crate::checker::{Checked, Checker, Reported};
 
 impl Checker<'_> {
@@ -23,7 +24,7 @@ impl Checker<'_> {
         };
         let place = self.assignable(operand)?;
         self.check_unary(op, place.ty, span)?;
-        let old = self.load_to_update(&place, span)?;
+        let old = self.load(&place, Access::LenientRead, span)?;
         let one = self.module.constant(place.ty, 1);
         let new = componentwise(&mut self.at(span), step, &[old, one]);
         self.store(&place, new, span);
@@ -55,7 +56,8 @@ impl Checker<'_> {
         let result = match op {
             None => self.value(value)?,
             Some(op) => {
-                let (old, operand) = (self.load_to_update(&place, self.ast[target].span)?, self.value(value)?);
+                let (old, operand) =
+                    (self.load(&place, Access::LenientRead, self.ast[target].span)?, self.value(value)?);
                 self.binary(op, old, operand, span)?
             }
         };

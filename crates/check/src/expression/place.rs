@@ -98,26 +98,16 @@ impl Checker<'_> {
         self.at(span).access(place.root, &place.indices, place.non_uniform)
     }
 
-    pub fn load(&mut self, place: &Place, span: Span) -> Checked<Value> {
+    pub fn load(&mut self, place: &Place, access: Access, span: Span) -> Checked<Value> {
         self.check_is_value(place.ty, span)?;
-        self.check_access(place, Access::Read, span)?;
-        Ok(self.read(place, span))
-    }
-
-    /// The old value of a place that [`Checker::assignable`] gave.
-    pub fn load_to_update(&mut self, place: &Place, span: Span) -> Checked<Value> {
-        self.check_access(place, Access::ReadToUpdate, span)?;
-        Ok(self.read(place, span))
-    }
-
-    fn read(&mut self, place: &Place, span: Span) -> Value {
+        self.check_access(place, access, span)?;
         let pointer = self.pointer(place, span);
         if place.swizzle.is_empty() {
-            return self.at(span).push(Op::Load(place.memory()), place.ty, &[pointer]);
+            return Ok(self.at(span).push(Op::Load(place.memory()), place.ty, &[pointer]));
         }
         let whole = self.module.pointer_type(pointer).pointee;
         let vector = self.at(span).push(Op::Load(place.memory()), whole, &[pointer]);
-        self.at(span).swizzle(vector, &place.swizzle)
+        Ok(self.at(span).swizzle(vector, &place.swizzle))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ mod assign;
 mod calls;
 mod precise;
 
-use texelc_ir::{Span, Stage, TypeKind, layout};
+use texelc_ir::{Span, Stage};
 use texelc_source::Code;
 
 pub use precise::Precise;
@@ -55,21 +55,5 @@ impl Checker<'_> {
         self.module[main].body.splice(..0, initialisers);
         let body = std::mem::replace(&mut self.body, Body::new(self.module.entry));
         self.prepend_tables(main, body);
-    }
-
-    fn settle_feedback_strides(&mut self) {
-        let strides =
-            self.defaults.feedback.map(|it| it.stride.unwrap_or(layout::align_up(it.end, it.alignment.max(1))));
-        let types = &mut self.module.types;
-        for global in self.module.globals.values_mut().filter(|global| global.interface.feedback.is_some()) {
-            let members = match types.kind(types.innermost(global.ty)) {
-                TypeKind::Struct(handle) => types[handle].members.as_mut_slice(),
-                _ => &mut [],
-            };
-            let interfaces = members.iter_mut().map(|member| &mut member.interface).chain([&mut global.interface]);
-            for feedback in interfaces.filter_map(|interface| interface.feedback.as_mut()) {
-                feedback.stride = strides[feedback.buffer as usize];
-            }
-        }
     }
 }
