@@ -136,11 +136,15 @@ fn make(plan: &Plan, job: &Job) -> Result<Made, Failure> {
         Product::OpenCl => Shader::for_opencl(source, &options)?,
         Product::Spirv(_) | Product::Assembly | Product::Ir => Shader::new(source, &options)?,
     };
-    let reflection = job.reflection.is_some().then(|| shader.reflect());
+    let mut reflection = job.reflection.is_some().then(|| shader.reflect());
     let bytes = match &plan.product {
         Product::Spirv(form) => form.format(&shader.spirv()?),
         Product::Assembly => texelc::disassemble(&shader.spirv()?).map_err(|error| error.to_string())?.into(),
-        Product::OpenCl => shader.opencl()?.source.into(),
+        Product::OpenCl => {
+            let texelc::OpenCl { source, kernel } = shader.opencl()?;
+            reflection = reflection.map(|reflection| Reflection { kernel: Some(kernel), ..reflection });
+            source.into()
+        }
         _ => {
             shader.optimise();
             shader.module.to_string().into()

@@ -26,6 +26,7 @@ impl Reflection {
             inputs: stage_variables(module, Space::Input, &survey),
             outputs: stage_variables(module, Space::Output, &survey),
             features: survey.features,
+            kernel: None,
         }
     }
 }

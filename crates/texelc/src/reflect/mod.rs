@@ -4,11 +4,13 @@
 
 mod build;
 mod json;
+mod kernel;
 mod usage;
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+pub use texelc_ir::kernel::Kernel;
 pub use texelc_ir::{Binding, Format, Global, ImageClass, ImageShape, ImageType, Number, Numeric, Scalar, Stage};
 
 /// The `version` of the JSON. It rises when a field goes or changes its meaning, not when one is added.
@@ -28,6 +30,9 @@ pub struct Reflection {
     pub outputs: Vec<StageVariable>,
     /// What a device needs for the code that `main` reaches.
     pub features: BTreeSet<Feature>,
+    /// How to call the OpenCL C. [`Reflection::new`] leaves it out: it comes from [`crate::OpenCl::kernel`].
+    #[serde(serialize_with = "kernel::serialize")]
+    pub kernel: Option<Kernel>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
