@@ -56,6 +56,7 @@ fn extension(capability: Capability) -> Option<(&'static str, Option<Version>)> 
         PhysicalStorageBufferAddresses => ("SPV_KHR_physical_storage_buffer", Some(Version::V1_5)),
         DemoteToHelperInvocation => (DEMOTE_EXTENSION, Some(Version::V1_6)),
         ShaderViewportIndexLayerEXT => ("SPV_EXT_shader_viewport_index_layer", None),
+        SubgroupVoteKHR => ("SPV_KHR_subgroup_vote", None),
         AtomicStorageOps => ("SPV_KHR_shader_atomic_counter_ops", None),
         Int64ImageEXT => ("SPV_EXT_shader_image_int64", None),
         AtomicFloat16AddEXT => ("SPV_EXT_shader_atomic_float16_add", None),

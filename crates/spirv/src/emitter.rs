@@ -89,6 +89,7 @@ impl<'a> Emitter<'a> {
             written += 1;
         }
         self.declare_unused();
+        self.require_for_unstored();
         self.span = self.module[self.module.entry].span;
         let entry = self.entry_point(main);
         self.name_values();

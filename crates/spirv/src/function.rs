@@ -121,7 +121,7 @@ impl Emitter<'_> {
                     true
                 }
             };
-            if self.types.has_narrow {
+            if !self.types.narrow.is_empty() {
                 self.require_for_instruction(value);
             }
             if !goes_on {

@@ -5,11 +5,13 @@
 
 mod aggregate;
 mod atomic;
+mod bits;
 mod capability;
 mod constant;
 mod control;
 mod convert;
 mod debug;
+mod disassemble;
 mod emitter;
 mod entry;
 mod function;
@@ -24,7 +26,7 @@ mod types;
 
 use std::fmt;
 
-use rspirv::binary::Disassemble;
+pub use disassemble::{DisassemblyError, disassemble};
 use texelc_ir::Module;
 use texelc_source::{Diagnostic, SourceMap};
 
@@ -99,14 +101,4 @@ impl Default for Options<'_> {
 /// The words of a module that has been specialised, or what the chosen version and environment cannot express.
 pub fn emit(module: &Module, options: &Options) -> Result<Vec<u32>, Vec<Diagnostic>> {
     emitter::Emitter::new(module, *options).run()
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("not a SPIR-V module: {0}")]
-pub struct DisassemblyError(String);
-
-/// The module as text that `spirv-as` reads.
-pub fn disassemble(words: &[u32]) -> Result<String, DisassemblyError> {
-    let module = rspirv::dr::load_words(words).map_err(|error| DisassemblyError(error.to_string()))?;
-    Ok(module.disassemble() + "\n")
 }

@@ -20,6 +20,9 @@ impl Emitter<'_> {
     pub fn math(&mut self, op: Math, precise: bool, ty: Type, values: &[Value]) -> Id {
         let (first, last) = (self.module[values[0]].ty, self.module[values[values.len() - 1]].ty);
         let operands = self.ids_of(values);
+        if matches!(op, Math::BitCount | Math::FindLsb | Math::FindMsb) && first.shape().scalar.bits() == 64 {
+            return self.scan_halves(op, operands[0], first);
+        }
         let instruction = select(op, first.shape(), last.shape());
         if let Some((second, member)) = paired_result(op, first, ty) {
             let members = [self.ty(first), self.ty(second)];

@@ -16,6 +16,14 @@ impl Contents {
     const MATRIX: u16 = 1 << Scalar::ALL.len();
     const REFERENCE: u16 = Contents::MATRIX << 1;
 
+    pub fn add(&mut self, scalar: Scalar) {
+        self.0 |= 1 << scalar as u16;
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     pub fn has(self, scalar: Scalar) -> bool {
         self.0 & 1 << scalar as u16 != 0
     }
@@ -68,18 +76,19 @@ impl Emitter<'_> {
     /// Declares what values of `ty` need. It must have been declared.
     #[inline]
     pub fn require_arithmetic(&mut self, ty: Type) {
-        if self.types.has_narrow {
+        if !self.types.narrow.is_empty() {
             self.contents(ty).scalars().filter_map(arithmetic_capability).for_each(|needed| self.require(needed));
         }
     }
 
     /// Declares what a variable of `ty` in `space` needs.
     pub fn require_storage(&mut self, ty: Type, space: Space) {
-        if space != Space::Physical && !self.types.has_narrow {
+        if space != Space::Physical && self.types.narrow.is_empty() {
             return;
         }
         for scalar in self.contents(ty).scalars() {
             let Some(arithmetic) = arithmetic_capability(scalar) else { continue };
+            self.types.stored.add(scalar);
             self.require(match (space, scalar.bits()) {
                 (Space::Storage | Space::Physical, 16) => Capability::StorageBuffer16BitAccess,
                 (Space::Uniform, 16) => Capability::UniformAndStorageBuffer16BitAccess,
@@ -92,6 +101,15 @@ impl Emitter<'_> {
                 (Space::PushConstant, _) => Capability::StoragePushConstant8,
                 _ => arithmetic,
             });
+        }
+    }
+
+    /// A narrow type that is only converted to and from, and never stored, has no capability yet that allows it.
+    pub fn require_for_unstored(&mut self) {
+        for scalar in self.types.narrow.scalars() {
+            if !self.types.stored.scalars().any(|stored| stored.bits() == scalar.bits()) {
+                self.require_arithmetic(Type::scalar(scalar));
+            }
         }
     }
 

@@ -10,6 +10,12 @@ use crate::section::{Id, Words};
 
 impl Emitter<'_> {
     pub fn subgroup(&mut self, subgroup: Subgroup, ty: Type, values: &[Value]) -> Id {
+        if let Some(op) =
+            old_vote(subgroup).filter(|_| !self.has(Version::V1_3) && self.module[values[0]].ty == Type::BOOL)
+        {
+            self.require(Capability::SubgroupVoteKHR);
+            return self.simple(op, ty, values, &[]);
+        }
         let (op, capability) = select(subgroup, ty.shape().scalar.kind());
         self.require(capability);
         if matches!(subgroup, Subgroup::Broadcast | Subgroup::QuadBroadcast) && !self.is_static(values[1]) {
@@ -30,6 +36,16 @@ impl Emitter<'_> {
             operands.push(self.uint(direction as u32));
         }
         self.simple(op, ty, &[], &operands)
+    }
+}
+
+/// GLSL 4.60 has votes in its core, so they must work before SPIR-V has subgroups.
+fn old_vote(subgroup: Subgroup) -> Option<Op> {
+    match subgroup {
+        Subgroup::All => Some(Op::SubgroupAllKHR),
+        Subgroup::Any => Some(Op::SubgroupAnyKHR),
+        Subgroup::AllEqual => Some(Op::SubgroupAllEqualKHR),
+        _ => None,
     }
 }
 

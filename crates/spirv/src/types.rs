@@ -22,8 +22,10 @@ pub(crate) struct TypeTable {
     depth: u32,
     pub contents: FxHashMap<Type, Contents>,
     pub has_references: bool,
-    /// Whether an 8- or 16-bit scalar has been declared.
-    pub has_narrow: bool,
+    /// The 8- and 16-bit scalars that have been declared.
+    pub narrow: Contents,
+    /// Those of them that a global or a referenced block holds.
+    pub stored: Contents,
     /// Storage blocks in the form from before SPIR-V 1.3: in the `Uniform` class, decorated `BufferBlock`.
     pub buffer_blocks: Option<EntitySet<Struct>>,
 }
@@ -51,7 +53,8 @@ impl TypeTable {
             depth: 0,
             contents: FxHashMap::default(),
             has_references,
-            has_narrow: false,
+            narrow: Contents::default(),
+            stored: Contents::default(),
             buffer_blocks,
         }
     }
@@ -159,7 +162,9 @@ impl Emitter<'_> {
             return self.new_type(Op::TypeVector, &[component, shape.rows]);
         }
         let (scalar, bits) = (shape.scalar, shape.scalar.bits());
-        self.types.has_narrow |= bits < 32;
+        if bits < 32 {
+            self.types.narrow.add(scalar);
+        }
         self.require_if(bits == 64, if scalar.is_float() { Capability::Float64 } else { Capability::Int64 });
         match scalar.kind() {
             ScalarKind::Bool => self.new_type(Op::TypeBool, &[]),
