@@ -1,0 +1,97 @@
+//! File tests. Each line of a shader in `shaders/` gets exactly the diagnostics that its comment names, as in
+//! `x = y; // error: TypeMismatch`. A file is for Vulkan unless `opengl` is in its name.
+
+use std::fs;
+use std::path::Path;
+
+use texelc_check::{Dialect, Options};
+use texelc_grammar::{IncludeRequest, Source};
+use texelc_source::Stage;
+
+/// Each diagnostic as a line number and the words that a comment has for it.
+fn diagnose(name: &str, text: &str) -> Vec<(u32, String)> {
+    let stage = match name.rsplit('.').next() {
+        Some("vert") => Stage::Vertex,
+        Some("frag") => Stage::Fragment,
+        _ => Stage::Compute,
+    };
+    let mut no_includes = |_: IncludeRequest| Err("no includes".into());
+    let parsed = texelc_grammar::parse(Source::new(name, text), Default::default(), &mut no_includes);
+    assert_eq!(parsed.diagnostics, [], "{name} does not parse");
+    let dialect = if name.contains("opengl") { Dialect::OpenGl } else { Dialect::Vulkan };
+    let options =
+        Options { stage, dialect, auto_bind_uniforms: false, auto_map_locations: false, specialization: None };
+    let (module, diagnostics) = texelc_check::check(&parsed.value, &options);
+    assert_eq!(module.is_none(), diagnostics.iter().any(|diagnostic| diagnostic.is_error()));
+    if let Some(Err(fault)) = module.as_ref().map(texelc_ir::verify) {
+        panic!("{name}: {fault}");
+    }
+    let describe = |it: &texelc_source::Diagnostic| {
+        let severity = if it.is_error() { "error" } else { "warning" };
+        (parsed.sources.line(it.span.start).unwrap().number, format!("{severity}: {:?}", it.code))
+    };
+    let mut found: Vec<_> = diagnostics.iter().map(describe).collect();
+    found.sort();
+    found
+}
+
+#[test]
+fn every_line_gets_the_diagnostics_that_it_names() {
+    let mut faults = Vec::new();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shaders")).unwrap() {
+        let path = entry.unwrap().path();
+        let (name, text) = (path.file_name().unwrap().to_str().unwrap(), fs::read_to_string(&path).unwrap());
+        let comments = (1..).zip(text.lines()).flat_map(|(number, line)| line.split("// ").map(move |it| (number, it)));
+        let is_expectation = |comment: &str| comment.starts_with("error: ") || comment.starts_with("warning: ");
+        let expected: Vec<_> =
+            comments.filter(|it| is_expectation(it.1)).map(|(at, it)| (at, it.trim().to_owned())).collect();
+        let found = diagnose(name, &text);
+        faults
+            .extend(expected.iter().filter(|it| !found.contains(it)).map(|(at, it)| format!("{name}:{at} lacks {it}")));
+        faults.extend(found.iter().filter(|it| !expected.contains(it)).map(|(at, it)| format!("{name}:{at} has {it}")));
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+/// The kinds of diagnostic for a compute shader, checked on the smallest stack that threads usually get.
+fn kinds(globals: &str, body: &str) -> Vec<String> {
+    let text = format!("#version 460\nlayout(binding = 0) buffer B {{ int n; }};\n{globals}\nvoid main() {{ {body} }}");
+    let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(move || diagnose("long.comp", &text));
+    let mut kinds: Vec<_> = thread.unwrap().join().unwrap().into_iter().map(|(_, kind)| kind).collect();
+    kinds.dedup();
+    kinds
+}
+
+#[test]
+fn long_chains_are_not_nesting() {
+    let sum = format!("n = n{};", " + n".repeat(20_000));
+    let branches: String = (0..1000).map(|index| format!("if (n == {index}) n = {index}; else ")).collect();
+    let calls: String = (1..5000).map(|index| format!("void f{index}() {{ f{}(); }}\n", index - 1)).collect();
+    assert_eq!(kinds("", &sum), [""; 0]);
+    assert_eq!(kinds("", &format!("{branches} n = 0;")), [""; 0]);
+    assert_eq!(kinds(&format!("void f0() {{}}\n{calls}"), "f4999();"), [""; 0]);
+}
+
+#[test]
+fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
+    let nests = [("abs(", "n", ")"), ("n + (", "n", ")"), ("n > 0 ? n : ", "n", ""), ("int[](", "n", ")[0]")];
+    for (open, inner, close) in nests {
+        let nested = |depth| format!("n = {}{inner}{};", open.repeat(depth), close.repeat(depth));
+        assert_eq!(kinds("", &nested(95)), [""; 0], "{open}");
+        assert_eq!(kinds("", &nested(1000)), ["error: Limit"], "{open}");
+    }
+    for open in ["{", "if (n > 0) {", "for (;;) {", "switch (n) { default:"] {
+        let nested = |depth| format!("{} n++; {}", open.repeat(depth), "}".repeat(depth));
+        assert_eq!(kinds("", &nested(190)), [""; 0], "{open}");
+        assert_eq!(kinds("", &nested(1000)), ["error: Limit"], "{open}");
+    }
+}
+
+#[test]
+fn huge_types_are_refused_or_handled_without_expanding_them() {
+    let doubling: String =
+        (1..60).map(|index| format!("struct S{index} {{ S{0} a; S{0} b; }};\n", index - 1)).collect();
+    assert_eq!(kinds(&format!("struct S0 {{ int a; }};\n{doubling}"), ""), ["error: Limit"]);
+    assert_eq!(kinds("int a[100000][100000];", ""), ["error: Limit"]);
+    assert_eq!(kinds("int a[10000][10000], b[10000][10000];", "n = int(a == b);"), [""; 0]);
+}
