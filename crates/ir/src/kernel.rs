@@ -6,6 +6,8 @@
 //!   and that only [`KernelOp`]s reach. Layouts, packing and bounds checks are ordinary arithmetic.
 //! - `Access`, `Load` and `Store` reach only locals and private globals. Their indices are in range, and every
 //!   variable is written before it is read, or has an initializer.
+//! - Widened code has two more kinds of memory: in `Function` space the work-item's own, which starts unset, and in
+//!   `Uniform` space with an initializer a table.
 //! - No image, texture, subgroup, `Atomic` or `ArrayLength` operation is left, and no built-in variable.
 //! - Every `Math` is primitive ([`crate::expand`]), and none computes on `F16`, which is only stored and converted.
 //!   No integer division overflows or divides by zero, and no float converts to an integer that cannot hold it.

@@ -167,7 +167,7 @@ pub struct Atomic {
 }
 
 impl Atomic {
-    pub fn relaxed(op: AtomicOp) -> Atomic {
+    pub const fn relaxed(op: AtomicOp) -> Atomic {
         Atomic { op, scope: Scope::QueueFamily, semantics: Semantics::RELAXED, volatile: false }
     }
 }

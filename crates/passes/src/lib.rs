@@ -5,6 +5,8 @@ mod join;
 mod optimise;
 mod specialise;
 mod structure;
+mod widen;
 
 pub use optimise::{Inlining, clean_up, inline, optimise, promote, remove_dead_code, simplify};
 pub use specialise::specialise;
+pub use widen::{Width, widen};

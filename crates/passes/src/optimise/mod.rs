@@ -13,6 +13,8 @@ use texelc_ir::Module;
 pub use dead::remove_dead_code;
 pub use inline::{Inlining, inline};
 pub use promote::promote;
+pub(crate) use returns::merge_returns;
+pub(crate) use simplify::is_cheap;
 pub use simplify::simplify;
 
 /// Runs every pass of `-O` on a specialised module.

@@ -1,0 +1,165 @@
+//! Which invocation each lane runs.
+
+use texelc_ir::kernel::{Argument, ArgumentKind, Kernel, KernelOp};
+use texelc_ir::{Math, Module, Op, Scalar, Space, Span, Type, Value};
+
+use super::lanes::Lanes;
+use super::{Width, barriers};
+use crate::structure::exit_if;
+
+/// Groups with rows are joined to this width, since memory is fastest in long runs.
+const IMAGE_ROW: u32 = 256;
+/// Groups of one row are joined to this width only: there may be few of them, to share among the threads.
+const LONE_ROW: u32 = 64;
+
+/// The invocations of one work-item: `joined` groups side by side, cut into chunks of `lanes`.
+pub struct Grid {
+    pub lanes: u32,
+    size: [u32; 3],
+    joined: u32,
+    /// Whether invocations meet, in shared memory or at a barrier.
+    cooperative: bool,
+    group_count: Option<Value>,
+}
+
+/// The ids of a chunk's invocations.
+pub struct Ids {
+    pub local: [Value; 3],
+    pub group: [Value; 3],
+    pub group_count: [Value; 3],
+    /// The lanes that have an invocation. There is at least one.
+    pub mask: Value,
+}
+
+impl Grid {
+    pub fn new(module: &Module, size: [u32; 3], width: Width) -> Grid {
+        let mut cooperative = false;
+        module.walk(module[module.entry].body, &mut |instruction| {
+            let pointer =
+                module.operands(instruction).first().and_then(|&first| module.types.as_pointer(module[first].ty));
+            cooperative |=
+                barriers::waits(module[instruction].op) || pointer.is_some_and(|p| p.space == Space::Workgroup);
+        });
+        let rows = size[1] * size[2];
+        let narrow = cooperative && (size[0] % 16 == 8 || size[0] * rows <= 8);
+        let mut grid =
+            Grid { lanes: if narrow { 8 } else { width as u32 }, size, joined: 1, cooperative, group_count: None };
+        // A group that is a column has neighbours along its own length.
+        if !cooperative && (size[0] >= 4 || rows < grid.lanes) {
+            grid.join_to_width(if rows > 1 { IMAGE_ROW } else { LONE_ROW });
+        }
+        grid
+    }
+
+    /// Joins groups until their rows are at least this long and a whole number of vectors.
+    fn join_to_width(&mut self, width: u32) {
+        let step = (self.lanes >> self.size[0].trailing_zeros().min(self.lanes.ilog2())).max(1);
+        self.joined = width.div_ceil(self.size[0]).next_multiple_of(step).max(self.joined);
+    }
+
+    /// Joins groups until a work-item has this many invocations, and says whether groups can be joined.
+    pub fn join_to_hold(&mut self, invocations: u32) -> bool {
+        if !self.cooperative {
+            self.join_to_width(invocations.div_ceil(self.size[1] * self.size[2]));
+        }
+        !self.cooperative
+    }
+
+    fn width(&self) -> u32 {
+        self.size[0] * self.joined
+    }
+
+    fn invocations(&self) -> u32 {
+        self.width() * self.size[1] * self.size[2]
+    }
+
+    pub fn chunks(&self) -> u32 {
+        self.invocations().div_ceil(self.lanes)
+    }
+
+    /// How many chunks are under way at once.
+    pub fn live_chunks(&self) -> u32 {
+        if self.cooperative { self.chunks() } else { 1 }
+    }
+
+    /// Whether each chunk lies within one row.
+    fn has_whole_rows(&self) -> bool {
+        self.width().is_multiple_of(self.lanes)
+    }
+
+    /// Whether an id may differ between the lanes of a chunk.
+    pub fn varies(&self, id: KernelOp) -> bool {
+        match id {
+            KernelOp::LocalId(axis) => axis == 0 || !self.has_whole_rows(),
+            KernelOp::GroupId(0) => self.joined > 1 && !self.size[0].is_multiple_of(self.lanes),
+            _ => false,
+        }
+    }
+
+    /// Tells the host how to launch the kernel, and adds the argument for the true number of groups.
+    pub fn describe(&mut self, module: &mut Module, kernel: &mut Kernel) {
+        let global = module.add_global("group_count".into(), Type::vector(Scalar::U32, 4), Space::Handle, Span::NONE);
+        kernel.arguments.push(Argument { global, resource: None, kind: ArgumentKind::GroupCount });
+        (kernel.local_size, kernel.groups_per_work_group) = ([1; 3], [self.joined, 1, 1]);
+        self.group_count = Some(module[global].pointer);
+    }
+
+    /// Appends the ids of `chunk`, and a `Return` for when it lies past the last group.
+    pub fn ids(&self, lanes: &mut Lanes, chunk: Value) -> Ids {
+        let builder = &mut lanes.builder;
+        let argument = self.group_count.expect("the kernel has been described");
+        let counts = builder.push(Op::Kernel(KernelOp::Argument), Type::vector(Scalar::U32, 4), &[argument]);
+        let group_count = [0, 1, 2].map(|axis| builder.extract(counts, axis));
+        let mut group = [0, 1, 2].map(|axis| builder.push(Op::Kernel(KernelOp::GroupId(axis)), Type::U32, &[]));
+        let mut mask = builder.constant(Type::BOOL, true);
+        let (x, row) = if self.has_whole_rows() {
+            let per_row = self.width() / self.lanes;
+            let column = builder.math_with(Math::Mod, chunk, per_row);
+            let start = builder.math_with(Math::Mul, column, self.lanes);
+            let row = builder.math_with(Math::Div, chunk, per_row);
+            let (passed, x) = self.along_row(lanes, start);
+            if self.joined > 1 {
+                let first = lanes.math_with(Math::Mul, group[0], self.joined);
+                group[0] = lanes.math(Math::Add, &[first, passed]);
+                mask = live_lanes(lanes, group[0], group_count[0]);
+            }
+            (x, row)
+        } else {
+            let start = builder.math_with(Math::Mul, chunk, self.lanes);
+            let index = lanes.count_from(start);
+            if !self.invocations().is_multiple_of(self.lanes) {
+                mask = lanes.math_with(Math::Less, index, self.invocations());
+            }
+            (lanes.math_with(Math::Mod, index, self.size[0]), lanes.math_with(Math::Div, index, self.size[0]))
+        };
+        let mut divide = |op, applies: bool| match applies {
+            true => lanes.math_with(op, row, self.size[1]),
+            false => lanes.builder.constant(Type::U32, 0),
+        };
+        let local = [x, divide(Math::Mod, self.size[1] > 1), divide(Math::Div, self.size[2] > 1)];
+        Ids { local, group, group_count, mask: lanes.wide(mask) }
+    }
+
+    /// For the lanes from `start` in a row: how many groups come before each, and its place in its own.
+    fn along_row(&self, lanes: &mut Lanes, start: Value) -> (Value, Value) {
+        let size = self.size[0];
+        let [passed, x] = [Math::Div, Math::Mod].map(|op| lanes.math_with(op, start, size));
+        if size.is_multiple_of(self.lanes) {
+            (passed, lanes.count_from(x))
+        } else if self.lanes.is_multiple_of(size) {
+            let (further, x) = (lanes.pattern(|lane| lane / size), lanes.pattern(|lane| lane % size));
+            (lanes.math(Math::Add, &[further, passed]), x)
+        } else {
+            let place = lanes.count_from(start);
+            (lanes.math_with(Math::Div, place, size), lanes.math_with(Math::Mod, place, size))
+        }
+    }
+}
+
+/// The lanes whose group exists. Returns from the function if the first one's does not.
+fn live_lanes(lanes: &mut Lanes, group: Value, count: Value) -> Value {
+    let first = lanes.first(group);
+    let past = lanes.builder.math(Math::GreaterEqual, &[first, count]);
+    exit_if(&mut lanes.builder, past, Op::Return, &[]);
+    if lanes.varies(group) { lanes.math(Math::Less, &[group, count]) } else { lanes.builder.constant(Type::BOOL, true) }
+}

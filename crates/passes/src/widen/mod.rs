@@ -1,0 +1,134 @@
+//! The form for CPUs: one work-item runs whole groups, with an invocation in each lane of a vector.
+//!
+//! The lowered shader is inlined and taken apart into scalars. Then it is rewritten for a *chunk*, the invocations
+//! that share one vector. That is ordinary code with scalar branches, and `main` runs it for each chunk in turn.
+
+mod access;
+mod atomics;
+mod barriers;
+mod divergence;
+mod grid;
+mod lanes;
+mod masks;
+mod math;
+mod planes;
+mod scalarise;
+mod sums;
+mod unroll;
+mod variables;
+mod widener;
+
+use cranelift_entity::SecondaryMap;
+use texelc_ir::kernel::{Kernel, KernelOp};
+use texelc_ir::{Builder, Function, Memory, Module, Op, Type};
+use texelc_source::{Code, Diagnostic};
+
+use crate::optimise::{Inlining, clean_up, inline, merge_returns};
+use crate::structure::{contains, for_each, size};
+use grid::Grid;
+
+/// Past this many instructions a driver takes minutes to build the kernel.
+const MAX_INSTRUCTIONS: usize = 100_000;
+/// The private memory of one work-item lies on the stack of a driver's thread.
+const MAX_PRIVATE_BYTES: u64 = 1 << 20;
+
+const LOAD: Op = Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, aligned: false });
+const STORE: Op = Op::Kernel(KernelOp::Store { memory: Memory::PLAIN, aligned: false });
+
+/// How many invocations run side by side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Width {
+    Eight = 8,
+    /// A group that shares memory and is only eight wide still gets eight.
+    #[default]
+    Sixteen = 16,
+}
+
+/// Rewrites a lowered module into the form for CPUs, and `kernel` to say how it is launched.
+///
+/// It fails if the shader is too large for this form. The module is then of no further use.
+pub fn widen(module: &mut Module, kernel: &mut Kernel, width: Width) -> Result<(), Diagnostic> {
+    flatten(module)?;
+    scalarise::scalarise(module)?;
+    clean_up(module);
+    planes::split_into_planes(module);
+    clean_up(module);
+
+    let mut grid = Grid::new(module, kernel.group_size, width);
+    let sums = sums::defer_sums(module, &mut grid);
+    grid.describe(module, kernel);
+    let chunk = widener::widen_main(module, &grid);
+    let main = std::mem::replace(&mut module.entry, chunk);
+    clean_up(module);
+    module.entry = main;
+    run_chunks(module, &grid, chunk, &sums);
+    if variables::own_bytes(module) > MAX_PRIVATE_BYTES {
+        return Err(too_large(module, &format!("needs more than {MAX_PRIVATE_BYTES} bytes for its groups' variables")));
+    }
+    inline(module, Inlining { max_size: 0 });
+    clean_up(module);
+    clean_up(module);
+    Ok(())
+}
+
+/// Leaves only `main`, in SSA form, with one `Return` at its end.
+fn flatten(module: &mut Module) -> Result<(), Diagnostic> {
+    clean_up(module);
+    check_size(module, inlined_size(module))?;
+    inline(module, Inlining { max_size: usize::MAX });
+    if contains(module, module[module.entry].body, |op| matches!(op, Op::Call(_))) {
+        return Err(too_large(module, "nests its control flow too deeply"));
+    }
+    merge_returns(module, module.entry);
+    // An unrolled loop can make the bounds of a loop inside it constant.
+    for _ in 0..3 {
+        clean_up(module);
+        clean_up(module);
+        let room = (MAX_INSTRUCTIONS / 8).saturating_sub(size(module, module[module.entry].body));
+        if !unroll::unroll(module, room) {
+            return Ok(());
+        }
+    }
+    clean_up(module);
+    Ok(())
+}
+
+fn inlined_size(module: &Module) -> usize {
+    let mut sizes = SecondaryMap::<Function, usize>::new();
+    for function in module.reachable_functions() {
+        module.walk(module[function].body, &mut |instruction| {
+            let own = if let Op::Call(callee) = module[instruction].op { sizes[callee] } else { 1 };
+            sizes[function] = sizes[function].saturating_add(own);
+        });
+    }
+    sizes[module.entry]
+}
+
+/// Makes `main` call `chunk` for each chunk of its groups.
+fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: &sums::Sums) {
+    let body = module.add_block();
+    module.functions[module.entry].body = body;
+    let mut builder = Builder::new(module, body);
+    sums.clear(&mut builder);
+    if contains(builder.module, builder.module[chunk].body, barriers::waits) {
+        barriers::run_in_turns(&mut builder, chunk, grid.chunks());
+    } else {
+        for_each(&mut builder, grid.chunks(), |builder, index| {
+            builder.push(Op::Call(chunk), Type::VOID, &[index]);
+        });
+    }
+    sums.flush(&mut builder);
+    builder.effect(Op::Return, &[]);
+}
+
+fn check_size(module: &Module, instructions: usize) -> Result<(), Diagnostic> {
+    if instructions <= MAX_INSTRUCTIONS {
+        return Ok(());
+    }
+    Err(too_large(module, &format!("has more than {MAX_INSTRUCTIONS} instructions once its calls are inlined")))
+}
+
+fn too_large(module: &Module, reason: &str) -> Diagnostic {
+    let message = format!("this shader is too large for `--tune cpu`: it {reason}");
+    Diagnostic::error(Code::Limit, module[module.entry].span, message).with_help("use `--tune portable`")
+}
