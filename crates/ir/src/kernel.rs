@@ -11,6 +11,8 @@
 //! - No image, texture, subgroup, `Atomic` or `ArrayLength` operation is left, and no built-in variable.
 //! - Every `Math` is primitive ([`crate::expand`]), and none computes on `F16`, which is only stored and converted.
 //!   No integer division overflows or divides by zero, and no float converts to an integer that cannot hold it.
+//!   `Mod` and `FindMsb` are unsigned, and `FindLsb` and `BitReverse` are gone.
+//! - `Print` has a format for C's `printf`, and a scalar of just the right type for each conversion.
 
 use crate::{Atomic, Binding, Format, Global, ImageShape, Memory, Name, Scalar};
 
@@ -33,13 +35,15 @@ pub enum KernelOp {
         memory: Memory,
         aligned: bool,
     },
-    /// \[place, data\]: relaxed, since barriers around it give the order. A float is only loaded, stored or exchanged.
+    /// \[place, data\]: on an integer of 32 or 64 bits. It is relaxed: barriers around it give the order.
     Atomic(Atomic),
     /// \[pointer to a global\]: the scalar or vector that the host passes for it.
     Argument,
     /// \[pointer to a native image\]: a `uint`. The axes are those of a texel's coordinate, so layers come last.
     ImageExtent(u8),
-    /// \[pointer to a native image, coordinate in range\]: four components.
+    /// \[pointer to a native image\]: whether its format has an alpha channel.
+    ImageHasAlpha,
+    /// \[pointer to a native image, coordinate in range\]: four components. The coordinate has 1, 2 or 4 `int`s.
     ReadImage,
     /// \[pointer to a native image, coordinate in range, four components\]
     WriteImage,
@@ -52,7 +56,7 @@ pub enum KernelOp {
 impl KernelOp {
     pub fn is_pure(self) -> bool {
         use KernelOp::*;
-        matches!(self, Argument | ImageExtent(_) | LocalId(_) | GroupId(_) | GroupCount(_))
+        matches!(self, Argument | ImageExtent(_) | ImageHasAlpha | LocalId(_) | GroupId(_) | GroupCount(_))
     }
 
     pub fn has_effects(self) -> bool {
@@ -83,6 +87,10 @@ pub struct Kernel {
 impl Kernel {
     /// The function's name in OpenCL C, which forbids `main`.
     pub const NAME: &str = "main_kernel";
+    /// A subgroup is this many invocations, with neighbouring values of `gl_LocalInvocationIndex`.
+    pub const SUBGROUP_SIZE: u32 = 32;
+    /// Every buffer and `shared` memory starts at a multiple of this many bytes.
+    pub const ALIGNMENT: u32 = 16;
 }
 
 /// What a device must have, beyond OpenCL 1.2 and the images among the arguments.

@@ -2,11 +2,13 @@
 
 mod edges;
 mod join;
+pub mod lower;
 mod optimise;
 mod specialise;
 mod structure;
 mod widen;
 
+pub use lower::{keep_returned, lower};
 pub use optimise::{Inlining, clean_up, inline, optimise, promote, remove_dead_code, simplify};
 pub use specialise::specialise;
 pub use widen::{Width, widen};

@@ -8,7 +8,6 @@ pub mod build;
 mod diagnostics;
 mod include;
 mod options;
-mod pending;
 pub mod reflect;
 mod render;
 mod shader;
@@ -17,15 +16,16 @@ mod stage;
 pub use diagnostics::{Diagnostics, Location};
 pub use include::{Includes, decode, read_source, read_source_from};
 pub use options::{Environment, Options, Tune, Warnings};
-pub use pending::lower::Images;
 pub use shader::{Compiled, OpenCl, Shader, compile_opencl, compile_spirv, preprocess, spirv_bytes};
 pub use texelc_check::{ConstantKey, Override};
 pub use texelc_grammar::{IncludeRequest, Source, Version};
+pub use texelc_passes::lower::Images;
 pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stage};
 pub use texelc_spirv::{Version as SpirvVersion, disassemble};
 
 // The stages, each of which can run alone.
 pub use texelc_grammar as grammar;
 pub use texelc_ir as ir;
+pub use texelc_opencl as opencl;
 pub use texelc_passes as passes;
 pub use texelc_spirv as spirv;

@@ -1,6 +1,6 @@
-use crate::pending::lower;
 use crate::{Includes, SpirvVersion, Stage, Version};
 use texelc_check as check;
+use texelc_passes::lower;
 
 /// How to compile. The default is that of glslc: Vulkan 1.0, with no optimisation.
 #[derive(Clone, Debug, Default)]

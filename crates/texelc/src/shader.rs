@@ -3,9 +3,9 @@
 use texelc_check as check;
 use texelc_ir::Module;
 use texelc_ir::kernel::Kernel;
+use texelc_opencl as opencl;
 use texelc_spirv as spirv;
 
-use crate::pending::lower;
 use crate::reflect::Reflection;
 use crate::{Code, Diagnostic, Diagnostics, Options, Source, Stage, Version, grammar, passes, stage};
 
@@ -157,8 +157,14 @@ impl Shader {
     /// Lowers the module and writes it as OpenCL C. The shader must come from [`Shader::for_opencl`].
     pub fn opencl(&mut self) -> Result<OpenCl, Diagnostics> {
         let lowering = self.options.lowering.clone();
-        let kernel = self.run_pass(|module| lower::lower(module, &lowering))?;
-        Ok(OpenCl { source: String::new(), kernel })
+        let mut kernel = self.run_pass(|module| passes::lower(module, &lowering))?;
+        self.run_pass(|module| {
+            passes::keep_returned(module, &mut kernel);
+            passes::remove_dead_code(module);
+            Ok(())
+        })?;
+        self.optimise();
+        Ok(OpenCl { source: opencl::print(&self.module, &kernel), kernel })
     }
 }
 

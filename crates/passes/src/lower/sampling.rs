@@ -1,0 +1,304 @@
+//! Samples textures by arithmetic on their texels, following the chapter "Image Operations" of Vulkan.
+//!
+//! Positions stay floats until they are in range, so that no coordinate, however large, can overflow.
+
+use smallvec::{SmallVec, smallvec};
+use texelc_ir::expand::{expand, saturate};
+use texelc_ir::kernel::{Address, Filter, Sampler};
+use texelc_ir::{
+    Builder, Encoding, Math, Memory, Scalar, TextureAction, TextureOp, TextureOperands, Type, Value, Values,
+};
+
+use super::build::{add, always, and, named, select, uint};
+use super::cube::{self, Face};
+use super::texels::{Image, Level, Texel};
+
+/// Appends the definition of `op`.
+pub fn define(builder: &mut Builder, image: Image, sampler: Sampler, op: TextureOp, operands: &[Value]) -> Value {
+    let operand = |which| op.position(which).map(|position| operands[position]);
+    if op.action == TextureAction::Fetch {
+        return fetch(builder, image, operands[1], operand);
+    }
+    let lookup = Lookup::new(builder, image, sampler, op, operands);
+    match op.action {
+        TextureAction::Gather => {
+            lookup.gather(builder, operand(TextureOperands::COMPONENT), operand(TextureOperands::OFFSETS))
+        }
+        _ if !image.mipmapped => {
+            let level = image.first_level(builder);
+            lookup.filter(builder, &level)
+        }
+        _ => {
+            let gradients = operand(TextureOperands::GRADIENT_X).zip(operand(TextureOperands::GRADIENT_Y));
+            let lod = match gradients {
+                Some((x, y)) => lookup.level_of_detail(builder, [x, y]),
+                None => operand(TextureOperands::LOD).unwrap_or_else(|| builder.constant(Type::F32, 0)),
+            };
+            lookup.filter_levels(builder, lod)
+        }
+    }
+}
+
+fn fetch(builder: &mut Builder, image: Image, at: Value, operand: impl Fn(TextureOperands) -> Option<Value>) -> Value {
+    let mut coordinates = builder.parts(at);
+    let offsets = operand(TextureOperands::OFFSET).map(|offset| builder.parts(offset)).unwrap_or_default();
+    coordinates.iter_mut().zip(offsets).for_each(|(position, offset)| *position = add(builder, *position, offset));
+    let at = builder.construct(builder.ty(at), &coordinates);
+
+    let zero = uint(builder, 0);
+    let wanted = operand(TextureOperands::LOD).map_or(zero, |level| builder.convert(level, Scalar::U32));
+    let levels = if image.mipmapped { image.samples_or_levels(builder) } else { uint(builder, 1) };
+    let exists = builder.math(Math::Less, &[wanted, levels]);
+    let number = if image.mipmapped { select(builder, exists, wanted, zero) } else { zero };
+    let level = image.level(builder, number);
+    let mut texel = image.texel(builder, &level, at, operand(TextureOperands::SAMPLE));
+    texel.guard = and(builder, texel.guard, exists);
+    image.read(builder, &level, &texel, Memory::PLAIN)
+}
+
+/// Compound math, in the lowered form.
+pub fn compound(builder: &mut Builder, op: Math, operands: &[Value]) -> Value {
+    expand(builder, op, operands).unwrap_or_else(|| builder.math(op, operands))
+}
+
+/// A size as a float. CPUs convert signed integers faster, here and in the next.
+pub fn float_of(builder: &mut Builder, size: Value) -> Value {
+    let signed = builder.convert(size, Scalar::I32);
+    builder.convert(signed, Scalar::F32)
+}
+
+/// The float `position` as a `uint` below `size`, truncated and clamped.
+pub fn index_below(builder: &mut Builder, position: Value, size: Value) -> Value {
+    // Clamping to the last index as a float could round past it.
+    let [zero, large] = [0, 1 << 30].map(|number| builder.constant(Type::F32, number));
+    let fitting = saturate(builder, position, zero, large);
+    let signed = builder.convert(fitting, Scalar::I32);
+    let operands = [builder.convert(signed, Scalar::U32), builder.math_with(Math::Sub, size, 1)];
+    builder.math(Math::Min, &operands)
+}
+
+fn mix(builder: &mut Builder, x: Value, y: Value, weight: Value) -> Value {
+    let weights = builder.splat(weight, builder.ty(x).shape().rows);
+    compound(builder, Math::Mix, &[x, y, weights])
+}
+
+/// What a sampling operation asks for, apart from the level.
+#[derive(Clone)]
+struct Lookup {
+    image: Image,
+    sampler: Sampler,
+    /// A float for each spatial axis.
+    position: Values,
+    /// A signed integer for each spatial axis, or none.
+    offset: Values,
+    /// The `uint` layer or cube, in range.
+    layer: Option<Value>,
+    face: Option<Face>,
+    /// The depth to compare with.
+    reference: Option<Value>,
+}
+
+/// The texels around a position, with the first axis fastest, and the weight of the far side along each axis.
+struct Footprint {
+    texels: SmallVec<[Value; 8]>,
+    weights: Values,
+}
+
+impl Lookup {
+    fn new(builder: &mut Builder, image: Image, mut sampler: Sampler, op: TextureOp, operands: &[Value]) -> Lookup {
+        let operand = |which| op.position(which).map(|position| operands[position]);
+        let (shape, mut position) = (image.ty.shape, builder.parts(operands[1]));
+        let mut reference = operand(TextureOperands::COMPARE);
+        if op.action == TextureAction::Project {
+            let divisor = position[shape.axes() as usize];
+            for value in position.iter_mut().take(shape.axes() as usize).chain(&mut reference) {
+                *value = builder.math(Math::Div, &[*value, divisor]);
+            }
+        }
+        if let Some(depth) = &mut reference
+            && image.format().is_some_and(|format| format.info().encoding == Encoding::Unorm)
+        {
+            let [zero, one] = [0, 1].map(|number| builder.constant(Type::F32, number));
+            *depth = saturate(builder, *depth, zero, one);
+        }
+        let layer = shape.arrayed.then(|| {
+            let slices = image.first_level(builder).size[image.spatial_axes()];
+            let layers = if shape.is_cube() { builder.math_with(Math::Div, slices, 6) } else { slices };
+            let nearest = builder.math(Math::RoundEven, &[position[shape.axes() as usize]]);
+            index_below(builder, nearest, layers)
+        });
+        position.truncate(shape.axes() as usize);
+        let face = shape.is_cube().then(|| Face::toward(builder, &position));
+        if let Some(face) = &face {
+            position = face.position(builder);
+        }
+        if !image.ty.texel.is_float() {
+            sampler.filter = Filter::Nearest;
+        }
+        let offset = operand(TextureOperands::OFFSET).map(|offset| builder.parts(offset)).unwrap_or_default();
+        Lookup { image, sampler, position, offset, layer, face, reference }
+    }
+
+    /// The logarithm of the longer of two gradients, in texels.
+    fn level_of_detail(&self, builder: &mut Builder, gradients: [Value; 2]) -> Value {
+        let size = self.image.first_level(builder).size;
+        let squares = gradients.map(|gradient| {
+            let parts = builder.parts(gradient);
+            let mut rates = self.face.as_ref().map_or(parts.clone(), |face| face.gradient(builder, &parts));
+            for (rate, &length) in rates.iter_mut().zip(&size) {
+                let length = float_of(builder, length);
+                *rate = builder.math(Math::Mul, &[*rate, length]);
+            }
+            let in_texels = builder.construct(Type::vector(Scalar::F32, rates.len() as u32), &rates);
+            compound(builder, Math::Dot, &[in_texels, in_texels])
+        });
+        let longer = builder.math(Math::Max, &squares);
+        let twice = builder.math(Math::Log2, &[longer]);
+        builder.math_with(Math::Mul, twice, 0.5)
+    }
+
+    fn filter_levels(&self, builder: &mut Builder, lod: Value) -> Value {
+        let levels = self.image.samples_or_levels(builder);
+        let filter_at = |builder: &mut Builder, number: Value| {
+            let number = index_below(builder, number, levels);
+            let level = self.image.level(builder, number);
+            self.filter(builder, &level)
+        };
+        if self.sampler.filter == Filter::Nearest {
+            let lowered = builder.math_with(Math::Sub, lod, 0.5);
+            let nearest = builder.math(Math::Ceil, &[lowered]);
+            return filter_at(builder, nearest);
+        }
+        let (zero, count) = (builder.constant(Type::F32, 0), float_of(builder, levels));
+        let last = builder.math_with(Math::Sub, count, 1);
+        let lod = saturate(builder, lod, zero, last);
+        let (finer, weight) = (filter_at(builder, lod), compound(builder, Math::Fract, &[lod]));
+        let between = builder.math_with(Math::Greater, weight, 0);
+        let blend = |builder: &mut Builder| {
+            let next = builder.math(Math::Ceil, &[lod]);
+            let coarser = filter_at(builder, next);
+            smallvec![mix(builder, finer, coarser, weight)]
+        };
+        builder.if_else(between, blend, |_| smallvec![finer])[0]
+    }
+
+    fn filter(&self, builder: &mut Builder, level: &Level) -> Value {
+        let Footprint { mut texels, weights } = self.footprint(builder, level, self.sampler.filter);
+        for weight in weights {
+            texels = texels.chunks(2).map(|pair| mix(builder, pair[0], pair[1], weight)).collect();
+        }
+        texels[0]
+    }
+
+    fn gather(&self, builder: &mut Builder, component: Option<Value>, offsets: Option<Value>) -> Value {
+        let level = self.image.first_level(builder);
+        let texels: Values = match offsets {
+            Some(offsets) => {
+                let offsets = builder.parts(offsets);
+                let first_texel = |offset| {
+                    let moved = Lookup { offset: builder.parts(offset), ..self.clone() };
+                    let sides = [0, 1].map(|axis| smallvec![moved.in_texels(builder, &level, axis, Filter::Linear).0]);
+                    moved.read(builder, &level, &sides)[0]
+                };
+                offsets.into_iter().map(first_texel).collect()
+            }
+            None => {
+                let texels = self.footprint(builder, &level, Filter::Linear).texels;
+                [2, 3, 1, 0].map(|corner| texels[corner]).into()
+            }
+        };
+        let component = component.and_then(|component| builder.module.integer(component)).unwrap_or(0);
+        let components: Values = texels.into_iter().map(|texel| builder.extract(texel, component as u32)).collect();
+        builder.construct(Type::vector(self.image.ty.texel, 4), &components)
+    }
+
+    fn footprint(&self, builder: &mut Builder, level: &Level, filter: Filter) -> Footprint {
+        let (mut sides, mut weights) = (Vec::<Values>::new(), Values::new());
+        for axis in 0..self.position.len() {
+            let (near, exact) = self.in_texels(builder, level, axis, filter);
+            sides.push(smallvec![near]);
+            if filter == Filter::Linear {
+                sides[axis].push(builder.math_with(Math::Add, near, 1));
+                let weight = compound(builder, Math::Fract, &[exact]);
+                weights.push(named(builder, "weight", weight));
+            }
+        }
+        Footprint { texels: self.read(builder, level, &sides), weights }
+    }
+
+    /// The first texel that `filter` reads along an axis, and the position in texels without the offset.
+    fn in_texels(&self, builder: &mut Builder, level: &Level, axis: usize, filter: Filter) -> (Value, Value) {
+        let mut exact = self.position[axis];
+        if !self.image.ty.is_rect() {
+            let size = float_of(builder, level.size[axis]);
+            exact = builder.math(Math::Mul, &[exact, size]);
+        }
+        if filter == Filter::Linear {
+            exact = builder.math_with(Math::Sub, exact, 0.5);
+        }
+        let whole = builder.math(Math::Floor, &[exact]);
+        let Some(&offset) = self.offset.get(axis) else { return (whole, exact) };
+        let offset = builder.convert(offset, Scalar::F32);
+        (builder.math(Math::Add, &[whole, offset]), exact)
+    }
+
+    /// Reads, and compares, the texel at each combination of the whole positions that `sides` has for each axis.
+    fn read(&self, builder: &mut Builder, level: &Level, sides: &[Values]) -> SmallVec<[Value; 8]> {
+        let read = |builder: &mut Builder, texel: &Texel| {
+            let value = self.image.read(builder, level, texel, Memory::PLAIN);
+            self.reference.map_or(value, |reference| {
+                let depth = builder.extract(value, 0);
+                let passes = builder.math(Math::LessEqual, &[reference, depth]);
+                builder.convert(passes, Scalar::F32)
+            })
+        };
+        if let Some(face) = &self.face {
+            return cube::read(builder, face, self.layer, level.size[0], sides, read);
+        }
+        let mut texels = vec![Texel { coordinates: Values::new(), sample: None, guard: always(builder) }];
+        for (positions, &size) in sides.iter().zip(&level.size) {
+            let mut extended = Vec::new();
+            for &position in positions {
+                let (index, inside) = address(builder, self.sampler.address, position, size);
+                for texel in &texels {
+                    let coordinates = texel.coordinates.iter().copied().chain([index]).collect();
+                    extended.push(Texel { coordinates, sample: None, guard: and(builder, texel.guard, inside) });
+                }
+            }
+            texels = extended;
+        }
+        texels.iter_mut().for_each(|texel| texel.coordinates.extend(self.layer));
+        texels.iter().map(|texel| read(builder, texel)).collect()
+    }
+}
+
+/// The `uint` index that the whole float `position` stands for, and whether it stands for a texel at all.
+fn address(builder: &mut Builder, mode: Address, position: Value, size: Value) -> (Value, Value) {
+    let (length, mut inside) = (float_of(builder, size), always(builder));
+    let position = match mode {
+        Address::Clamp => position,
+        Address::Repeat => wrap(builder, position, length),
+        Address::Mirror => {
+            let period = builder.math_with(Math::Mul, length, 2);
+            let (forward, last) = (wrap(builder, position, period), builder.math_with(Math::Sub, period, 1));
+            let backward = builder.math(Math::Sub, &[last, forward]);
+            builder.math(Math::Min, &[forward, backward])
+        }
+        Address::Border => {
+            let tests =
+                [builder.math_with(Math::GreaterEqual, position, 0), builder.math(Math::Less, &[position, length])];
+            inside = builder.math(Math::And, &tests);
+            position
+        }
+    };
+    (index_below(builder, position, size), inside)
+}
+
+/// The remainder of two whole floats. Dividing the texel's centre keeps an inexact quotient off the boundaries.
+fn wrap(builder: &mut Builder, position: Value, period: Value) -> Value {
+    let centre = builder.math_with(Math::Add, position, 0.5);
+    let quotient = builder.math(Math::Div, &[centre, period]);
+    let periods = builder.math(Math::Floor, &[quotient]);
+    let start = builder.math(Math::Mul, &[periods, period]);
+    builder.math(Math::Sub, &[position, start])
+}

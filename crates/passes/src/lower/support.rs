@@ -1,0 +1,112 @@
+//! Refuses what no kernel can do, where the shader uses it.
+
+use rustc_hash::FxHashSet;
+use texelc_ir::{Module, Op, Space, Span, Stage, Type, TypeKind, Value, layout};
+use texelc_source::{Code, Diagnostic};
+
+use super::build::walk_all;
+use super::memory::layout_of;
+use crate::structure::scalar_count;
+
+/// Drivers keep private variables on a stack, and crash when it overflows.
+const MAX_PRIVATE_SCALARS: u32 = 1 << 16;
+const MAX_SHARED_BYTES: u32 = 1 << 24;
+const MAX_BLOCK_BYTES: u32 = i32::MAX as u32;
+const MAX_INVOCATIONS: u64 = 1 << 16;
+
+/// Gives the size of a workgroup, if the shader can be lowered.
+pub fn check(module: &Module) -> Result<[u32; 3], Vec<Diagnostic>> {
+    let size = group_size(module).map_err(|error| vec![error])?;
+    let mut checker = Checker { module, seen: FxHashSet::default(), errors: Vec::new() };
+    walk_all(module, |instruction| checker.instruction(instruction));
+    if checker.errors.is_empty() { Ok(size) } else { Err(checker.errors) }
+}
+
+fn group_size(module: &Module) -> Result<[u32; 3], Diagnostic> {
+    let span = module[module.entry].span;
+    if module.stage != Stage::Compute {
+        return Err(Diagnostic::error(Code::Target, span, "only a compute shader can become a kernel"));
+    }
+    let size = module.modes.workgroup_size.map_or([Some(1); 3], |size| size.map(|axis| module.integer(axis)));
+    let [Some(x), Some(y), Some(z)] = size else { return Err(unfrozen(span)) };
+    let size = [x, y, z].map(|axis| axis as u32);
+    let invocations = size.iter().fold(1u64, |product, &axis| product.saturating_mul(axis.into()));
+    if !(1..=MAX_INVOCATIONS).contains(&invocations) {
+        let message = format!("a kernel's workgroup has 1 to {MAX_INVOCATIONS} invocations, not {x} x {y} x {z}");
+        return Err(Diagnostic::error(Code::Limit, span, message));
+    }
+    Ok(size)
+}
+
+fn unfrozen(span: Span) -> Diagnostic {
+    Diagnostic::error(Code::Target, span, "a kernel has no specialization constants")
+        .with_help("check the shader for the OpenCL target, which freezes them")
+}
+
+struct Checker<'m> {
+    module: &'m Module,
+    /// The globals that are checked already.
+    seen: FxHashSet<Value>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Checker<'_> {
+    fn instruction(&mut self, instruction: Value) {
+        let module = self.module;
+        let data = module[instruction];
+        match data.op {
+            Op::Dereference => self.report(
+                Diagnostic::error(Code::Target, data.span, "a kernel cannot follow a buffer reference")
+                    .with_help("OpenCL gives the host no addresses of buffers: bind the buffer as a block"),
+            ),
+            Op::Local => self.private(module.pointer_type(instruction).pointee, data.span),
+            _ => {}
+        }
+        for &operand in module.operands(instruction) {
+            match module[operand].op {
+                Op::Global(_) if self.seen.insert(operand) => self.global(operand, data.span),
+                Op::SpecConstant => self.report(unfrozen(data.span)),
+                _ if module[module.specialized].body.contains(&operand) => self.report(unfrozen(data.span)),
+                _ => {}
+            }
+        }
+    }
+
+    fn global(&mut self, pointer: Value, span: Span) {
+        let types = &self.module.types;
+        let pointer = self.module.pointer_type(pointer);
+        let (element, space) = (types.innermost(pointer.pointee), pointer.space);
+        let (ty, limit) = match space {
+            Space::Private => return self.private(pointer.pointee, span),
+            Space::Handle | Space::AtomicCounter if types.is_opaque(element) => {
+                if let TypeKind::Struct(_) = types.kind(element) {
+                    let message = "a kernel cannot take a struct that holds images or samplers";
+                    self.report(Diagnostic::error(Code::Target, span, message).with_help("declare them one by one"));
+                }
+                return;
+            }
+            Space::Workgroup => (pointer.pointee, MAX_SHARED_BYTES),
+            Space::Handle => (pointer.pointee, MAX_BLOCK_BYTES),
+            Space::Uniform | Space::Storage | Space::PushConstant => (element, MAX_BLOCK_BYTES),
+            _ => return,
+        };
+        if layout::footprint(types, ty, layout_of(pointer)).size > limit {
+            let message = format!("this variable is larger than the {limit} bytes that a kernel can address");
+            self.report(Diagnostic::error(Code::Limit, span, message));
+        }
+    }
+
+    fn private(&mut self, ty: Type, span: Span) {
+        if scalar_count(self.module, ty).is_some_and(|count| count > MAX_PRIVATE_SCALARS) {
+            let message = format!("an invocation's own variable can hold at most {MAX_PRIVATE_SCALARS} scalars");
+            self.report(Diagnostic::error(Code::Limit, span, message).with_help("keep the data in a buffer"));
+        }
+    }
+
+    /// Keeps the first of each kind of fault: the others follow from the same declaration.
+    fn report(&mut self, error: Diagnostic) {
+        if self.errors.iter().all(|earlier| earlier.message != error.message) {
+            self.errors.push(error);
+        }
+    }
+}
