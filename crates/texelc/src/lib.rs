@@ -29,3 +29,7 @@ pub use texelc_ir as ir;
 pub use texelc_opencl as opencl;
 pub use texelc_passes as passes;
 pub use texelc_spirv as spirv;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -1,0 +1,84 @@
+//! The library's own behaviour. The examples in `docs/library.md` run as documentation tests.
+
+use std::fs;
+
+use texelc::{Code, Diagnostics, Includes, Options, Shader, Source};
+
+fn errors(text: &str, options: &Options) -> Diagnostics {
+    Shader::new(Source::new("a.comp", text), options).expect_err("the shader is wrong")
+}
+
+fn headings(diagnostics: &Diagnostics) -> Vec<(u32, Code)> {
+    diagnostics.iter().map(|diagnostic| (diagnostics.location(diagnostic.span).line, diagnostic.code)).collect()
+}
+
+#[test]
+fn what_precedes_a_syntax_error_is_still_checked() {
+    let text = "#version 450\nvoid later();\nvoid f() { later(); missing; }\nint 1;\nvoid later() {}\nvoid main() {}";
+    assert_eq!(headings(&errors(text, &Options::default())), [(3, Code::UnknownName), (4, Code::Syntax)]);
+}
+
+#[test]
+fn no_file_is_read_unless_the_options_allow_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let text = format!("#version 450\n#include <{}>\nvoid main() {{}}", file.path().display());
+    assert_eq!(headings(&errors(&text, &Options::default())), [(2, Code::Include)]);
+    let options = Options { includes: Includes::Folders(Vec::new()), ..Options::default() };
+    let shader = Shader::new(Source::new("a.comp", text), &options).unwrap();
+    assert_eq!(shader.warnings.files().collect::<Vec<_>>(), ["a.comp", file.path().to_str().unwrap()]);
+}
+
+#[test]
+fn excerpts_follow_includes_and_line_directives() {
+    let includes =
+        Includes::callback(|request| Ok(Source::new(request.path, "#line 20 \"b.in\"\n\t/* é */ #define A 2")));
+    let found = errors("#version 450\n#define A 1\n#include \"b.h\"", &Options { includes, ..Options::default() });
+    let expected = "\
+b.in:20:18: error: the macro `A` is defined again, differently [T0112]
+   ┌─ b.in:20:18
+   │
+20 │     /* é */ #define A 2
+   │                     ^
+   │
+   ┌─ a.comp:2:9
+   │
+ 2 │ #define A 1
+   │         - first defined here
+   │
+   = help: `#undef` it first
+
+";
+    assert_eq!(found.to_string(), expected);
+    assert!(found.render(true).starts_with("\x1b["));
+}
+
+#[test]
+fn a_very_long_line_is_not_quoted() {
+    let found = errors(&format!("#version 450\n{}$", " ".repeat(100_000)), &Options::default());
+    assert_eq!(found.to_string().trim_end(), "a.comp:2:100001: error: `$` is not a character of GLSL [T0101]");
+}
+
+#[test]
+fn a_folder_reports_every_shader_that_fails() {
+    let (folder, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for (name, text) in [("a.comp", "#error one"), ("b.glsl", "#error unused"), ("c.geom", "")] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    match texelc::build::compile_folder(&folder, &out, &Options::default()) {
+        Err(texelc::build::Error::Compile(failures)) => {
+            assert_eq!(
+                failures.iter().flat_map(headings).collect::<Vec<_>>(),
+                [(1, Code::ErrorDirective), (1, Code::Unsupported)]
+            );
+        }
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn threads_share_options_and_agree() {
+    let options = Options { optimise: true, ..Options::default() }.define("SIZE", "8");
+    let text = "#version 450\nlayout(binding = 0) buffer B { float a[SIZE]; };\nvoid main() { a[0] = sin(a[1]); }";
+    let compile = || texelc::compile_spirv(Source::new("a.comp", text), &options).unwrap().output;
+    assert_eq!(std::thread::scope(|scope| scope.spawn(compile).join().unwrap()), compile());
+}
