@@ -60,13 +60,12 @@ pub fn write_stdout(bytes: &[u8]) -> Result<(), String> {
 
 /// Writes a file so that a reader sees the old contents or the new, and never a part.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), String> {
-    let outcome = if is_special(path) { fs::write(path, bytes) } else { replace(path, bytes) };
+    // Replacing a link would break it, and `/dev/stdout` is one.
+    let outcome = if path.is_symlink() || is_special(path) { fs::write(path, bytes) } else { replace(path, bytes) };
     outcome.map_err(|error| format!("cannot write `{}`: {error}", path.display()))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A link stays a link, and what it points to is replaced.
-    let path = if path.is_symlink() { &path.canonicalize()? } else { path };
     // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
     let create = |path: &Path| fs::File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;

@@ -196,7 +196,8 @@ fn links_and_devices_are_written_through() {
     project.output("a.comp -o link");
     assert!(project.path("link").is_symlink());
     assert_eq!(project.read("real"), project.output("a.comp -o /dev/stdout"));
-    assert_eq!(project.path("real").metadata().unwrap().permissions(), permissions);
+    project.output("a.comp -o new");
+    assert_eq!(project.path("new").metadata().unwrap().permissions(), permissions);
 }
 
 #[test]
