@@ -19,8 +19,19 @@ pub enum Words {
 impl Words {
     pub fn format(&self, words: &[u32]) -> Vec<u8> {
         let numbers = |per_line: usize, line_break: &str| {
-            let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
-            words.chunks(per_line).map(line).collect::<Vec<_>>().join(line_break)
+            let mut text = String::new();
+            for (index, word) in words.iter().enumerate() {
+                text.push_str(if index == 0 {
+                    ""
+                } else if index % per_line == 0 {
+                    line_break
+                } else {
+                    ","
+                });
+                text.push_str("0x");
+                text.extend((0..8).rev().filter_map(|digit| char::from_digit(word >> (4 * digit) & 0xf, 16)));
+            }
+            text
         };
         match self {
             Words::Binary => texelc::spirv_bytes(words),
