@@ -16,7 +16,7 @@ mod stage;
 pub use diagnostics::{Diagnostics, Location};
 pub use include::{Includes, decode, read_source, read_source_from};
 pub use options::{Environment, Options, Tune, Warnings};
-pub use shader::{Compiled, OpenCl, Shader, compile_opencl, compile_spirv, preprocess, spirv_bytes};
+pub use shader::{Compiled, Lowered, OpenCl, Shader, compile_opencl, compile_spirv, preprocess, spirv_bytes};
 pub use texelc_check::{ConstantKey, Override};
 pub use texelc_grammar::{IncludeRequest, Source, Version};
 pub use texelc_passes::lower::Images;

@@ -36,7 +36,7 @@ pub fn spirv_bytes(words: &[u32]) -> Vec<u8> {
 
 /// Compiles a compute shader to OpenCL C.
 pub fn compile_opencl(source: Source, options: &Options) -> Result<Compiled<OpenCl>, Diagnostics> {
-    let mut shader = Shader::for_opencl(source, options)?;
+    let shader = Shader::for_opencl(source, options)?;
     Ok(Compiled { output: shader.opencl()?, warnings: shader.warnings })
 }
 
@@ -106,7 +106,7 @@ impl Shader {
         Ok(shader)
     }
 
-    /// The shader's interface. Ask before a back end has run, as those change the module.
+    /// The shader's interface. Ask before optimising, which may find a resource unused.
     pub fn reflect(&self) -> Reflection {
         Reflection::new(&self.module)
     }
@@ -154,17 +154,43 @@ impl Shader {
         spirv::emit(&self.module, &options).map_err(|errors| self.warnings.with(errors))
     }
 
-    /// Lowers the module and writes it as OpenCL C. The shader must come from [`Shader::for_opencl`].
-    pub fn opencl(&mut self) -> Result<OpenCl, Diagnostics> {
-        let lowering = self.options.lowering.clone();
-        let mut kernel = self.run_pass(|module| passes::lower(module, &lowering))?;
-        self.run_pass(|module| {
+    /// Turns images, buffers and builtins into what OpenCL C has. The shader itself stays as it is.
+    ///
+    /// Specialization constants must have been fixed, as [`Shader::for_opencl`] does.
+    pub fn lower(&self) -> Result<Lowered, Diagnostics> {
+        let mut shader = self.clone();
+        let kernel = shader.run_pass(|module| passes::lower(module, &self.options.lowering))?;
+        Ok(Lowered { shader, kernel })
+    }
+
+    /// Lowers the module and writes it as OpenCL C.
+    pub fn opencl(&self) -> Result<OpenCl, Diagnostics> {
+        self.lower()?.opencl()
+    }
+}
+
+/// A shader whose resources have become the arguments of a kernel. Only the OpenCL back end takes it.
+#[derive(Clone, Debug)]
+pub struct Lowered {
+    shader: Shader,
+    pub kernel: Kernel,
+}
+
+impl Lowered {
+    pub fn module(&mut self) -> &mut Module {
+        &mut self.shader.module
+    }
+
+    /// Shapes the kernel as [`Options::tune`] says, and writes it as OpenCL C.
+    pub fn opencl(self) -> Result<OpenCl, Diagnostics> {
+        let Lowered { mut shader, mut kernel } = self;
+        shader.run_pass(|module| {
             passes::keep_returned(module, &mut kernel);
             passes::remove_dead_code(module);
             Ok(())
         })?;
-        self.optimise();
-        Ok(OpenCl { source: opencl::print(&self.module, &kernel), kernel })
+        shader.optimise();
+        Ok(OpenCl { source: opencl::print(&shader.module, &kernel), kernel })
     }
 }
 

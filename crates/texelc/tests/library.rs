@@ -82,3 +82,14 @@ fn threads_share_options_and_agree() {
     let compile = || texelc::compile_spirv(Source::new("a.comp", text), &options).unwrap().output;
     assert_eq!(std::thread::scope(|scope| scope.spawn(compile).join().unwrap()), compile());
 }
+
+#[test]
+fn one_shader_serves_both_back_ends_once_its_constants_are_fixed() {
+    let text = "#version 450\nlayout(constant_id = 0) const int N = 2;\nlayout(binding = 0) buffer B { int a; };\nvoid main() { a = N; }";
+    let (source, options) = (Source::new("a.comp", text), Options::default());
+    assert_eq!(headings(&Shader::new(source.clone(), &options).unwrap().opencl().unwrap_err()), [(4, Code::Target)]);
+
+    let mut shader = Shader::for_opencl(source, &options).unwrap();
+    let (program, words) = (shader.opencl().unwrap().source, shader.spirv().unwrap());
+    assert_eq!((shader.opencl().unwrap().source, shader.spirv().unwrap()), (program, words));
+}
