@@ -16,12 +16,16 @@ use crate::syntax::{Expression, list};
 
 /// Deeper code is not indented further, so that the text stays linear in the shader's size.
 const MAX_INDENTATION: usize = 24;
+/// How every loop starts, until its first statement turns out to be its condition.
+const ENDLESS_LOOP: &str = "for (;;) {\n";
 
 #[derive(Clone, Copy, Default)]
 pub struct Uses {
     count: u32,
     /// The block of the last one.
     block: Option<Block>,
+    /// Whether the last one is a statement that needs nothing else, so that no expression is too long for it.
+    stands_alone: bool,
 }
 
 /// The constructs that the exits of a block lead to.
@@ -112,9 +116,10 @@ impl<'p, 'm> Body<'p, 'm> {
     fn count_uses(&mut self, block: Block) {
         let module = self.module;
         for &instruction in &module[block].body {
+            let stands_alone = matches!(module[instruction].op, Op::Store(_) | Op::Return);
             for &operand in distinct_operands(module, instruction) {
                 let uses = &mut self.printer.uses[operand];
-                *uses = Uses { count: uses.count + 1, block: Some(block) };
+                *uses = Uses { count: uses.count + 1, block: Some(block), stands_alone };
             }
             if let Op::Control(control) = module[instruction].op {
                 module[control].arms.iter().for_each(|&arm| self.count_uses(arm));
@@ -212,7 +217,8 @@ impl<'p, 'm> Body<'p, 'm> {
         if uses.count == 0 {
             return;
         }
-        if used_once_here && !is_named && expression.is_short() && self.reading.len() < MAX_READING {
+        let fits = uses.stands_alone || expression.is_short();
+        if used_once_here && !is_named && fits && self.reading.len() < MAX_READING {
             self.reading.extend(reads.then_some(value));
             self.alias(value, expression);
         } else if expression.is_simple() && !reads && !is_named {
@@ -348,6 +354,14 @@ impl<'p, 'm> Body<'p, 'm> {
     }
 
     fn if_else(&mut self, condition: &Expression, [then, otherwise]: [Block; 2], exits: Exits<'m>) {
+        if is_empty(self.module, then)
+            && only_exits(self.module, otherwise, Op::Break)
+            && self.text.ends_with(ENDLESS_LOOP)
+        {
+            self.text.truncate(self.text.len() - ENDLESS_LOOP.len());
+            _ = writeln!(self.text, "while ({condition}) {{");
+            return;
+        }
         let (condition, then, otherwise) = if is_empty(self.module, then) {
             (&condition.prefix("!"), otherwise, then)
         } else {
@@ -370,7 +384,7 @@ impl<'p, 'm> Body<'p, 'm> {
         if data.hint == Some(Hint::DontUnroll) {
             self.line("#pragma nounroll");
         }
-        self.line("for (;;) {");
+        self.line(ENDLESS_LOOP.trim_end());
         let exits = Exits {
             of_yield: &body.params,
             of_break: &data.results,
@@ -387,7 +401,11 @@ impl<'p, 'm> Body<'p, 'm> {
     }
 }
 
-/// Whether `block` only yields, and nothing.
 fn is_empty(module: &Module, block: Block) -> bool {
-    matches!(module[block].body[..], [exit] if module[exit].op == Op::Yield && module.operands(exit).is_empty())
+    only_exits(module, block, Op::Yield)
+}
+
+/// Whether `block` holds nothing but the exit `op` without operands.
+fn only_exits(module: &Module, block: Block, op: Op) -> bool {
+    matches!(module[block].body[..], [exit] if module[exit].op == op && module.operands(exit).is_empty())
 }

@@ -23,10 +23,12 @@ fn cast(value: &Expression, to: Type) -> Expression {
 fn resize(value: &Expression, from: Type, to: Type) -> Expression {
     if numeric(from) == numeric(to) {
         value.clone()
-    } else if to.is_vector() && from.shape().scalar.bits() == to.shape().scalar.bits() {
-        Expression::call(&format!("as_{}", numeric(to)), [value])
-    } else {
+    } else if from.shape().scalar.bits() != to.shape().scalar.bits() {
         cast(value, to)
+    } else if to.is_vector() {
+        value.reinterpreted(from, to, |value| Expression::call(&format!("as_{}", numeric(to)), [value]))
+    } else {
+        value.reinterpreted(from, to, |value| cast(value, to))
     }
 }
 

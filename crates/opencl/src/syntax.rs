@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use texelc_ir::Type;
+
 /// How tightly an expression holds together. All binary operators but `+ - * / %` count as `Loose`: people do not
 /// remember their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,16 +20,18 @@ pub enum Binding {
 pub struct Expression {
     text: String,
     binding: Binding,
+    /// If this only renames the type of some bits: their own type, and their expression.
+    source: Option<Box<(Type, Expression)>>,
 }
 
 impl Expression {
     /// A name, a call or the like.
     pub fn atom(text: impl Into<String>) -> Expression {
-        Expression { text: text.into(), binding: Binding::Postfix }
+        Expression { text: text.into(), binding: Binding::Postfix, source: None }
     }
 
     pub fn prefixed(text: String) -> Expression {
-        Expression { text, binding: Binding::Prefix }
+        Expression { text, binding: Binding::Prefix, source: None }
     }
 
     pub fn call<'e>(function: &str, arguments: impl IntoIterator<Item = &'e Expression>) -> Expression {
@@ -43,6 +47,14 @@ impl Expression {
         // A vector literal does not follow a cast without parentheses of its own.
         let least = if self.text.starts_with('(') { Binding::Postfix } else { Binding::Prefix };
         Expression::prefixed(format!("({ty}){}", self.at_least(least)))
+    }
+
+    /// The same bits, of type `from`, as a `to`. `spell` is not needed if that only undoes an earlier change.
+    pub fn reinterpreted(&self, from: Type, to: Type, spell: impl FnOnce(&Expression) -> Expression) -> Expression {
+        match self.source.as_deref() {
+            Some((ty, source)) if *ty == to => source.clone(),
+            _ => Expression { source: Some(Box::new((from, self.clone()))), ..spell(self) },
+        }
     }
 
     pub fn prefix(&self, operator: &str) -> Expression {
@@ -73,12 +85,13 @@ impl Expression {
         Expression {
             text: format!("{} {operator} {}", self.at_least(least_left), right.at_least(least_right)),
             binding,
+            source: None,
         }
     }
 
     pub fn choose(&self, then: &Expression, otherwise: &Expression) -> Expression {
         let [condition, then, otherwise] = [self, then, otherwise].map(|part| part.at_least(Binding::Sum));
-        Expression { text: format!("{condition} ? {then} : {otherwise}"), binding: Binding::Loose }
+        Expression { text: format!("{condition} ? {then} : {otherwise}"), binding: Binding::Loose, source: None }
     }
 
     /// Whether it is short enough to stand inside another.

@@ -21,7 +21,7 @@ pub fn expand(builder: &mut Builder, op: Math, operands: &[Value]) -> Option<Val
     }
 }
 
-/// Runs `compute` on `operands` with their `F16`s as `F32`s, and rounds a float result back.
+/// Runs `compute` on `operands` with their `F16`s as `F32`s, and if there were any rounds a float result back.
 pub fn in_single_precision(
     builder: &mut Builder,
     operands: &[Value],
@@ -32,7 +32,7 @@ pub fn in_single_precision(
     };
     let wide: Values = operands.iter().map(|&operand| convert(builder, operand, Scalar::F16, Scalar::F32)).collect();
     let result = compute(builder, &wide);
-    convert(builder, result, Scalar::F32, Scalar::F16)
+    if wide[..] == *operands { result } else { convert(builder, result, Scalar::F32, Scalar::F16) }
 }
 
 fn define(builder: &mut Builder, op: Math, operands: &[Value]) -> Value {
