@@ -234,7 +234,11 @@ impl Checker<'_> {
     }
 
     pub fn location_count(&self, ty: Type, space: Space) -> u32 {
+        // In OpenGL a vertex input takes one location for each vector, even one of doubles.
+        let is_attribute =
+            (self.options.dialect, self.module.stage, space) == (Dialect::OpenGl, Stage::Vertex, Space::Input);
         match self.module.types.kind(ty) {
+            TypeKind::Numeric(it) if is_attribute => it.columns,
             TypeKind::Numeric(it) if space != Space::Handle => it.columns * (it.rows * it.scalar.bytes()).div_ceil(16),
             TypeKind::Array { element, length } => {
                 self.location_count(element, space).saturating_mul(length.count().unwrap_or(1))

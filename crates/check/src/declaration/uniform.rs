@@ -44,6 +44,10 @@ impl Checker<'_> {
         self.bind(global, written, span)?;
         if space == Space::AtomicCounter {
             self.place_counter(global, written, span)?;
+        } else if self.options.dialect == Dialect::OpenGl
+            && (written.has(Kinds::LOCATION) || self.options.auto_map_locations)
+        {
+            self.locate(global, written, span)?;
         }
         self.declare_variable(declarator.name, self.module[global].pointer, written)
     }
@@ -111,6 +115,11 @@ impl Checker<'_> {
         let global = self.add_global(declaring, ty, Space::Handle);
         self.module[global].initializer = initial;
         self.module[global].binding = binding_of(written);
+        // glslc gives a binding to every struct, which moves those of the resources after it.
+        let is_struct = self.module.types.as_struct(self.module.types.innermost(ty)).is_some();
+        if is_struct && self.options.auto_bind_uniforms && self.options.dialect == Dialect::OpenGl {
+            self.bind(global, written, span)?;
+        }
         self.locate(global, written, span)?;
         self.declare_variable(declarator.name, self.module[global].pointer, written)
     }

@@ -91,10 +91,6 @@ impl Checker<'_> {
 
     /// The pointer to a place, leaving its swizzle aside.
     pub fn pointer(&mut self, place: &Place, span: Span) -> Value {
-        if place.indices.is_empty() && place.non_uniform {
-            let ty = self.ty(place.root);
-            return self.at(span).push(Op::Access { non_uniform: true }, ty, &[place.root]);
-        }
         self.at(span).access(place.root, &place.indices, place.non_uniform)
     }
 
