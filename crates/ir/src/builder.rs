@@ -142,7 +142,7 @@ impl<'m> Builder<'m> {
 
     /// The pointer to a part of what `base` points to. If `base` is an access itself, the two are joined.
     pub fn access(&mut self, base: Value, indices: &[Value], non_uniform: bool) -> Value {
-        if indices.is_empty() {
+        if indices.is_empty() && !non_uniform {
             return base;
         }
         let pointer = indices.iter().fold(self.module.pointer_type(base), |outer, &index| self.step_into(outer, index));

@@ -38,11 +38,12 @@ impl Emitter<'_> {
             return self.bitcast(value, from, to);
         }
         let result = self.ty(to);
-        if source.is_signed() || target.bits() < source.bits() {
+        // `OpSpecConstantOp` takes `UConvert` only from 1.4.
+        let lacks_unsigned = self.constants.specializing && !self.has(Version::V1_4);
+        if source.is_signed() || target.bits() < source.bits() && (target.is_signed() || lacks_unsigned) {
             return self.op(Op::SConvert, result, &[value]);
         }
-        if self.constants.specializing && !self.has(Version::V1_4) {
-            // `OpSpecConstantOp` takes `UConvert` only from 1.4.
+        if lacks_unsigned {
             let extended = self.op(Op::SConvert, result, &[value]);
             let mask = self.splat(to, (1u64 << source.bits()) - 1);
             return self.op(Op::BitwiseAnd, result, &[extended, mask]);

@@ -10,19 +10,41 @@ use texelc_ir::{Number, Scalar, ScalarKind};
 
 use crate::section::Id;
 
+const HEADER_WORDS: usize = 5;
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("not a SPIR-V module: {0}")]
 pub struct DisassemblyError(String);
 
 /// The module as text, with names in place of the ids of types, constants and what `OpName` names.
 pub fn disassemble(words: &[u32]) -> Result<String, DisassemblyError> {
+    let (words, specialized) = unwrap_specialized(words);
     let mut parsed = Parsed::default();
     parse_words(words, &mut parsed).map_err(|error| DisassemblyError(error.to_string()))?;
-    let mut listing = Listing::default();
+    let mut listing = Listing { specialized, ..Listing::default() };
     parsed.instructions.iter().for_each(|instruction| listing.learn(instruction));
     let mut text = parsed.header;
     parsed.instructions.iter().for_each(|instruction| listing.write(&mut text, instruction));
     Ok(text)
+}
+
+/// Replaces each `OpSpecConstantOp` by the instruction that it holds, and gives their ids. rspirv cannot parse one
+/// with a list of operands, such as a shuffle.
+fn unwrap_specialized(words: &[u32]) -> (Vec<u32>, FxHashSet<Id>) {
+    let (header, mut rest) = words.split_at(words.len().min(HEADER_WORDS));
+    let (mut plain, mut ids) = (header.to_vec(), FxHashSet::default());
+    while let Some(&first) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at((first as usize >> 16).clamp(1, rest.len()));
+        match instruction {
+            &[_, ty, id, op, ref operands @ ..] if first & 0xffff == Op::SpecConstantOp as u32 => {
+                plain.extend([(instruction.len() as u32 - 1) << 16 | op & 0xffff, ty, id].iter().chain(operands));
+                ids.insert(id);
+            }
+            _ => plain.extend(instruction),
+        }
+    }
+    (plain, ids)
 }
 
 /// The instructions in their own order, which rspirv's loader does not keep for `OpLine`.
@@ -60,6 +82,8 @@ struct Listing {
     repeats: FxHashMap<String, u32>,
     scalars: FxHashMap<Id, Scalar>,
     glsl_set: Option<Id>,
+    /// The results of `OpSpecConstantOp`.
+    specialized: FxHashSet<Id>,
 }
 
 impl Listing {
@@ -134,9 +158,14 @@ impl Listing {
             self.scalars.insert(id, scalar);
         }
         let result = instruction.result_id.map_or(String::new(), |id| format!("%{} =", self.name(id)));
-        _ = write!(text, "{result:>14} Op{}", instruction.class.opname);
-        if let Some(ty) = instruction.result_type {
-            _ = write!(text, " %{}", self.name(ty));
+        let (op, ty) = (
+            instruction.class.opname,
+            instruction.result_type.map_or(String::new(), |ty| format!(" %{}", self.name(ty))),
+        );
+        if instruction.result_id.is_some_and(|id| self.specialized.contains(&id)) {
+            _ = write!(text, "{result:>14} OpSpecConstantOp{ty} {op}");
+        } else {
+            _ = write!(text, "{result:>14} Op{op}{ty}");
         }
         for operand in &instruction.operands {
             _ = write!(text, " {}", self.operand(instruction, operand));

@@ -40,7 +40,8 @@ pub(crate) struct Emitter<'a> {
     called: Vec<Function>,
     pub glsl_set: Option<Id>,
     pub printf_set: Option<Id>,
-    pub non_uniform: FxHashSet<Id>,
+    /// The decorations that may be asked for more than once.
+    pub decorated: FxHashSet<(Target, Decoration)>,
 
     pub requirements: Requirements,
     pub types: TypeTable,
@@ -70,7 +71,7 @@ impl<'a> Emitter<'a> {
             called: Vec::new(),
             glsl_set: None,
             printf_set: None,
-            non_uniform: FxHashSet::default(),
+            decorated: FxHashSet::default(),
             requirements: Requirements::default(),
             types: TypeTable::new(module, options.version),
             constants: Constants::new(module),
@@ -224,6 +225,11 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    pub fn decorate_once(&mut self, target: impl Into<Target> + Copy, decoration: Decoration) {
+        let is_new = self.decorated.insert((target.into(), decoration));
+        self.decorate_if(is_new, target, decoration);
+    }
+
     pub fn decorate_if(&mut self, condition: bool, target: impl Into<Target>, decoration: Decoration) {
         if condition {
             self.decorate(target, decoration, &[]);
@@ -232,7 +238,7 @@ impl<'a> Emitter<'a> {
 }
 
 /// What a decoration applies to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
     Whole(Id),
     Member(Id, u32),

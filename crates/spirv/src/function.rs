@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, FunctionControl, GlslStd450Op, NonsemanticDebugprintfOp, Op as Spv, StorageClass};
-use texelc_ir::{Block, Derivative, Function, Interpolate, Op, Space, Text, Type, TypeKind, Value};
+use texelc_ir::{Block, Derivative, Function, Interpolate, Op, Scalar, Space, Text, Type, TypeKind, Value};
 use texelc_source::Code;
 
 use crate::Version;
@@ -244,7 +244,11 @@ impl Emitter<'_> {
             Derivative::CoarseWidth => Spv::FwidthCoarse,
         };
         self.require_if(!matches!(op, Spv::DPdx | Spv::DPdy | Spv::Fwidth), Capability::DerivativeControl);
-        self.simple(op, ty, operands, &[])
+        // SPIR-V differentiates only 32-bit floats.
+        let (operand, floats) = (self.id(operands[0]), ty.with_scalar(Scalar::F32));
+        let operand = self.convert(operand, ty, floats);
+        let result = self.simple(op, floats, &[], &[operand]);
+        self.convert(result, floats, ty)
     }
 
     fn interpolate(&mut self, place: Interpolate, ty: Type, operands: &[Value]) -> Id {
@@ -254,6 +258,9 @@ impl Emitter<'_> {
             Interpolate::Offset => GlslStd450Op::InterpolateAtOffset,
         };
         self.require(Capability::InterpolationFunction);
+        if ty.shape().scalar == Scalar::F16 {
+            self.require_extension("SPV_AMD_gpu_shader_half_float", None);
+        }
         let (result, operands) = (self.ty(ty), self.ids_of(operands));
         self.glsl(op, result, &operands)
     }

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use smallvec::smallvec;
 use spirv::{BuiltIn, Capability, Decoration, Op};
 use texelc_ir::{
-    Coherence, Global, GlobalData, Interface, Interpolation, Length, Qualifiers, Sampling, Scalar, Space, Stage,
+    Coherence, Global, GlobalData, Interface, Interpolation, Length, Memory, Qualifiers, Sampling, Scalar, Space, Stage,
 };
 use texelc_source::{Code, Diagnostic};
 
@@ -95,9 +95,9 @@ impl Emitter<'_> {
         self.decorate_numbers(id.into(), numbers);
         self.decorate_if(data.relaxed_precision, id, Decoration::RelaxedPrecision);
         self.decorate_if(self.is_reference(data.ty), id, Decoration::AliasedPointer);
-        let mut qualifiers = data.qualifiers;
-        qualifiers.memory.volatile |= self.is_volatile_builtin(data.interface.builtin);
-        self.decorate_qualifiers(id.into(), qualifiers);
+        self.decorate_qualifiers(id.into(), data.qualifiers);
+        let is_volatile = self.is_volatile_builtin(data.interface.builtin) && !self.module.modes.vulkan_memory_model;
+        self.decorate_if(is_volatile, id, Decoration::Volatile);
 
         let is_interpolated =
             matches!((self.module.stage, data.space), (Stage::Vertex, Space::Output) | (Stage::Fragment, Space::Input));
@@ -119,13 +119,21 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn decorate_qualifiers(&mut self, target: Target, qualifiers: Qualifiers) {
-        // The Vulkan memory model puts these two on each access.
-        if !self.module.modes.vulkan_memory_model {
-            let is_coherent = matches!(coherence(qualifiers.memory), Coherence::Coherent(_));
-            self.decorate_if(is_coherent, target, Decoration::Coherent);
-            self.decorate_if(qualifiers.memory.volatile, target, Decoration::Volatile);
+    /// The Vulkan memory model has no such decorations: it puts them on each access.
+    pub fn decorate_memory(&mut self, target: Target, memory: Memory) {
+        if self.module.modes.vulkan_memory_model {
+            return;
         }
+        if let Coherence::Coherent(_) = coherence(memory) {
+            self.decorate_once(target, Decoration::Coherent);
+        }
+        if memory.volatile {
+            self.decorate_once(target, Decoration::Volatile);
+        }
+    }
+
+    pub fn decorate_qualifiers(&mut self, target: Target, qualifiers: Qualifiers) {
+        self.decorate_memory(target, qualifiers.memory);
         self.decorate_if(qualifiers.restrict, target, Decoration::Restrict);
         self.decorate_if(qualifiers.readonly, target, Decoration::NonWritable);
         self.decorate_if(qualifiers.writeonly, target, Decoration::NonReadable);

@@ -6,7 +6,7 @@ use texelc_ir::layout::{self, Layout};
 use texelc_ir::{Coherence, Dimension, ImageClass, Memory, Op, Scope, Space, Type, TypeKind, Value};
 
 use crate::Version;
-use crate::emitter::Emitter;
+use crate::emitter::{Emitter, Target};
 use crate::section::{Id, Words};
 
 /// Memory to load or store.
@@ -50,8 +50,8 @@ impl Emitter<'_> {
                 self.require(Capability::ShaderNonUniform);
                 self.require(non_uniform);
                 let index = self.id(operands[1]);
-                self.mark_non_uniform(index);
-                self.mark_non_uniform(id);
+                self.decorate_once(index, Decoration::NonUniform);
+                self.decorate_once(id, Decoration::NonUniform);
             }
         }
         id
@@ -85,16 +85,10 @@ impl Emitter<'_> {
         })
     }
 
-    fn mark_non_uniform(&mut self, id: Id) {
-        if self.non_uniform.insert(id) {
-            self.decorate(id, Decoration::NonUniform, &[]);
-        }
-    }
-
     /// Marks `id` as non-uniform if one of the descriptors or pointers that it comes from is.
     pub fn inherit_non_uniform(&mut self, id: Id, sources: &[Id]) {
-        if !self.non_uniform.is_empty() && sources.iter().any(|source| self.non_uniform.contains(source)) {
-            self.mark_non_uniform(id);
+        if sources.iter().any(|&source| self.decorated.contains(&(source.into(), Decoration::NonUniform))) {
+            self.decorate_once(id, Decoration::NonUniform);
         }
     }
 
@@ -106,7 +100,11 @@ impl Emitter<'_> {
     #[inline]
     fn place(&mut self, pointer: Value, memory: Memory) -> Place {
         let data = self.module.pointer_type(pointer);
-        let alignment = if data.space == Space::Physical { self.alignment(pointer) } else { 1 };
+        let mut alignment = 1;
+        if data.space == Space::Physical {
+            alignment = self.alignment(pointer);
+            self.strengthen_member(pointer, memory);
+        }
         Place {
             pointer: self.pointer(pointer),
             ty: data.pointee,
@@ -114,6 +112,15 @@ impl Emitter<'_> {
             layout: data.layout,
             memory,
             alignment,
+        }
+    }
+
+    /// A reference may add qualifiers to those of its block, and only the block's members can be decorated.
+    fn strengthen_member(&mut self, pointer: Value, memory: Memory) {
+        let (root, indices) = self.module.root(pointer);
+        if let Some(member) = indices.first().and_then(|&index| self.module.integer(index)) {
+            let block = self.ty(self.module.pointer_type(root).pointee);
+            self.decorate_memory(Target::Member(block, member as u32), memory);
         }
     }
 

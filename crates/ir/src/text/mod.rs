@@ -10,7 +10,10 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Control, ControlKind, Function, Global, Module, Name, Number, Op, Scalar, Type, TypeKind, Value};
+use crate::{
+    Block, Control, ControlKind, Function, Global, ImageType, Length, Module, Name, Number, Op, Scalar, Type, TypeKind,
+    Value,
+};
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -110,10 +113,16 @@ impl<'a, 'f> Printer<'a, 'f> {
         match types.kind(ty) {
             TypeKind::Pointer(pointer) => format!("*{}", self.ty(pointer.pointee)),
             TypeKind::Reference(handle) => format!("&{}", types[handle].name),
-            _ => match types.as_image(types.innermost(ty)).and_then(|image| image.format) {
-                Some(format) => format!("{} {}", format.name(), types.display(ty)),
-                None => types.display(ty).to_string(),
-            },
+            TypeKind::Image(image @ ImageType { format: Some(format), .. }) => format!("{} {image}", format.name()),
+            TypeKind::Array { .. } => {
+                let dimensions = std::iter::successors(types.as_array(ty), |&(element, _)| types.as_array(element));
+                dimensions.fold(self.ty(types.innermost(ty)), |text, (_, length)| match length {
+                    Length::Fixed(count) => format!("{text}[{count}]"),
+                    Length::Specialized { value, .. } => format!("{text}[{}]", self.operand(value)),
+                    Length::Runtime => format!("{text}[]"),
+                })
+            }
+            _ => types.display(ty).to_string(),
         }
     }
 
@@ -155,8 +164,8 @@ impl<'a, 'f> Printer<'a, 'f> {
                 }
                 Op::Yield if operands.is_empty() => continue,
                 Op::Call(callee) => format!("call {}({operands})", self.function_names[&callee]),
-                _ if operands.is_empty() => operation::mnemonic(module, op),
-                _ => format!("{} {operands}", operation::mnemonic(module, op)),
+                _ if operands.is_empty() => operation::mnemonic(module, value),
+                _ => format!("{} {operands}", operation::mnemonic(module, value)),
             };
             if module[value].ty != Type::VOID {
                 text = format!("{} = {text}", self.define(value));

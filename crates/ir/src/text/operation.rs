@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use crate::kernel::KernelOp;
-use crate::{Atomic, Coherence, Memory, Module, Op, Order, Qualifiers, Scope, Semantics};
+use crate::{Atomic, Coherence, Memory, Module, Op, Order, Qualifiers, Scope, Semantics, Value, ValueData};
 
 /// The name of an enum's variant in snake case, with its fields: `quad_swap_vertical`, `local_id(0)`.
 pub(super) fn word(variant: impl Debug) -> String {
@@ -58,10 +58,14 @@ fn atomic(prefix: &str, atomic: Atomic) -> String {
     with(&format!("{prefix}_{}", word(atomic.op)), attributes)
 }
 
-pub(super) fn mnemonic(module: &Module, op: Op) -> String {
+pub(super) fn mnemonic(module: &Module, value: Value) -> String {
+    let ValueData { op, ty, .. } = module[value];
     match op {
         Op::Math { op, precise } => with(&word(op), flags([(precise, "precise")])),
-        Op::Shuffle(components) => format!("shuffle{components:?}"),
+        Op::Shuffle(components) => {
+            let size = ty.numeric().map_or(4, |shape| shape.rows as usize);
+            with("shuffle", components.iter().take(size).map(u8::to_string))
+        }
         Op::Access { non_uniform } => with("access", flags([(non_uniform, "non_uniform")])),
         Op::Load(access) => with("load", memory(access)),
         Op::Store(access) => with("store", memory(access)),
