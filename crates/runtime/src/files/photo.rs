@@ -1,0 +1,86 @@
+//! PNG, JPEG and Radiance HDR.
+
+use std::io::Cursor;
+
+use image::codecs::hdr::HdrEncoder;
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::PngEncoder;
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use texelc_ir::Encoding;
+
+use super::{Fault, Picture, Raster, Wanted, flat_size};
+use crate::{Packing, host};
+
+const JPEG_QUALITY: u8 = 95;
+
+/// Grey and palettes become RGBA. An integer image gets the file's codes, and any other gets them as fractions.
+pub(super) fn read(file: &[u8], wanted: Wanted) -> Result<Raster, Fault> {
+    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
+    reader.no_limits();
+    let mut decoder = reader.into_decoder()?;
+    let (color, orientation) = (decoder.color_type(), decoder.orientation()?);
+    // Grey grows fourfold, beside the original.
+    host::check_room(
+        "the decoded picture",
+        (decoder.total_bytes() / u64::from(color.channel_count())).saturating_mul(8),
+    )?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+
+    let size = [image.width(), image.height(), 1];
+    let codes = if wanted.texel.is_integer() { Encoding::Uint } else { Encoding::Unorm };
+    let bits = u32::from(color.bits_per_pixel()) / u32::from(color.channel_count());
+    let (encoding, bytes) = match bits {
+        8 => (codes, image.into_rgba8().into_raw()),
+        16 => (codes, DynamicImage::from(image.into_rgba16()).into_bytes()),
+        _ => (Encoding::Float, DynamicImage::from(image.into_rgba32f()).into_bytes()),
+    };
+    Ok(Raster { packing: Packing::uniform(4, bits, encoding), size, levels: 1, bytes })
+}
+
+/// One channel is grey, and a format of more than 8 bits keeps 16.
+pub(super) fn write_png(picture: Picture) -> Result<Vec<u8>, Fault> {
+    let packing = Packing::from(picture.info.format);
+    let (channels, bits, color) = match (packing.channels(), packing.depth()) {
+        (1, 8) => (1, 8, ExtendedColorType::L8),
+        (1, _) => (1, 16, ExtendedColorType::L16),
+        (4, 8) => (4, 8, ExtendedColorType::Rgba8),
+        (4, _) => (4, 16, ExtendedColorType::Rgba16),
+        (_, 8) => (3, 8, ExtendedColorType::Rgb8),
+        _ => (3, 16, ExtendedColorType::Rgb16),
+    };
+    let mut file = Vec::new();
+    encode(picture, codes(packing, channels, bits), color, PngEncoder::new(&mut file))?;
+    Ok(file)
+}
+
+pub(super) fn write_jpeg(picture: Picture) -> Result<Vec<u8>, Fault> {
+    let packing = Packing::from(picture.info.format);
+    let (channels, color) =
+        if packing.channels() == 1 { (1, ExtendedColorType::L8) } else { (3, ExtendedColorType::Rgb8) };
+    let mut file = Vec::new();
+    encode(picture, codes(packing, channels, 8), color, JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY))?;
+    Ok(file)
+}
+
+pub(super) fn write_hdr(picture: Picture) -> Result<Vec<u8>, Fault> {
+    let mut file = Vec::new();
+    encode(picture, Packing::uniform(3, 32, Encoding::Float), ExtendedColorType::Rgb32F, HdrEncoder::new(&mut file))?;
+    Ok(file)
+}
+
+/// The inverse of what [`read`] does with a file's codes.
+fn codes(image: Packing, channels: u32, bits: u32) -> Packing {
+    let is_integer = matches!(image.encoding(), Encoding::Int | Encoding::Uint);
+    Packing::uniform(channels, bits, if is_integer { Encoding::Uint } else { Encoding::Unorm })
+}
+
+fn encode(
+    picture: Picture,
+    packing: Packing,
+    color: ExtendedColorType,
+    encoder: impl ImageEncoder,
+) -> Result<(), Fault> {
+    let [width, height] = flat_size(&picture.info);
+    Ok(encoder.write_image(&picture.into_texels(packing), width, height, color)?)
+}

@@ -1,0 +1,33 @@
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// A file that takes its name only when it is committed, so that a reader sees the old contents or the new.
+pub struct StagedFile {
+    path: PathBuf,
+    file: NamedTempFile,
+}
+
+impl StagedFile {
+    pub fn create(path: &Path) -> io::Result<StagedFile> {
+        // A link stays a link, and what it points to is replaced.
+        let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
+        let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+        Ok(StagedFile { path, file })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.as_file_mut().write_all(bytes)
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        self.file.persist(self.path)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Building kernels for what is bound, and launching them.
+
+use std::any::Any;
+use std::ptr;
+use std::sync::Arc;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::error_codes::ClError;
+use opencl3::event::Event;
+use opencl3::kernel::set_kernel_arg;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use texelc::passes::lower;
+use texelc::{Images, OpenCl, Tune};
+use texelc_ir::kernel::{ArgumentKind, ImageForm, Kernel};
+
+use super::{Driver, memory};
+use crate::arguments::Arguments;
+use crate::backend::{Job, ProgramObject, downcast};
+use crate::slot::Slot;
+use crate::{Error, ProgramOptions, Result, Shader, lowering};
+
+pub(super) struct Program {
+    shader: Shader,
+    options: ProgramOptions,
+    variants: Mutex<FxHashMap<Vec<lower::Bound>, Arc<Variant>>>,
+    driver: Arc<Driver>,
+}
+
+/// A kernel that the driver has built. Its arguments are set anew for each launch.
+pub(super) struct Built(Mutex<opencl3::kernel::Kernel>);
+
+/// The program for one combination of formats and samplers.
+struct Variant {
+    built: Arc<Built>,
+    kernel: Kernel,
+    /// For each of the kernel's arguments.
+    slots: Vec<Option<Slot>>,
+}
+
+impl Program {
+    pub fn new(driver: &Arc<Driver>, shader: &Shader, options: ProgramOptions) -> Program {
+        Program { shader: shader.clone(), options, variants: Mutex::default(), driver: driver.clone() }
+    }
+
+    fn compile(&self, resources: &[lower::Bound]) -> Result<OpenCl> {
+        let ProgramOptions { images, tune } = self.options;
+        // A CPU has no texture units, and its drivers' image calls are many times slower than inline code.
+        let images = if images == Images::Auto && self.driver.is_cpu { Images::Buffer } else { images };
+        let compile = |tune| {
+            let mut shader = self.shader.to_compiled();
+            let device = Some(self.driver.native.for_lowering.clone());
+            shader.options.lowering =
+                lower::Options { images, device, resources: resources.to_vec(), leave_shared_unset: false };
+            shader.options.tune = tune;
+            shader.opencl()
+        };
+        Ok(match tune {
+            None if self.driver.is_cpu && images == Images::Buffer => {
+                compile(Tune::Cpu).or_else(|_| compile(Tune::Portable))
+            }
+            _ => compile(tune.unwrap_or(Tune::Portable)),
+        }?)
+    }
+
+    fn build(&self, resources: &[lower::Bound]) -> Result<Variant> {
+        let OpenCl { source, kernel } = self.compile(resources)?;
+        let context = &self.driver.context;
+        let built = self.driver.builds.get_or_build(source, |source| {
+            // Without `-w`, PoCL counts its warnings on standard error.
+            let options = format!("-w {}", kernel.needs.build_options());
+            let program = opencl3::program::Program::create_and_build_from_source(context, source, &options)
+                .map_err(|log| Error::Build { log })?;
+            let entry =
+                opencl3::kernel::Kernel::create(&program, Kernel::NAME).map_err(Error::driver("make a kernel"))?;
+            Ok(Built(Mutex::new(entry)))
+        })?;
+        // Registers may hold a kernel to fewer than the device's limit.
+        let limit =
+            built.0.lock().get_work_group_size(context.default_device()).map_err(Error::driver("describe a kernel"))?;
+        Error::check_limit(
+            "the group, in invocations of this kernel,",
+            kernel.local_size.iter().product::<u32>(),
+            limit as u64,
+        )?;
+
+        let slot = |resource| lowering::slot_of(&self.shader, resource);
+        let slots = kernel.arguments.iter().map(|argument| argument.resource.as_ref().map(slot)).collect();
+        Ok(Variant { built, kernel, slots })
+    }
+}
+
+impl ProgramObject for Program {
+    fn prepare(&self, arguments: &Arguments) -> Result<Box<dyn Any + Send + Sync>> {
+        let resources =
+            lowering::bound_resources(&self.shader, arguments, |image| self.driver.native.has_room_for(image.info()));
+        let mut variants = self.variants.lock();
+        if let Some(variant) = variants.get(&resources) {
+            return Ok(Box::new(variant.clone()));
+        }
+        let variant = Arc::new(self.build(&resources)?);
+        variants.insert(resources, variant.clone());
+        Ok(Box::new(variant))
+    }
+}
+
+pub(super) fn enqueue(queue: &CommandQueue, job: &Job) -> Result<Event, ClError> {
+    let Variant { built, kernel, slots } = &**downcast::<Arc<Variant>>(&*job.prepared);
+    let entry = built.0.lock();
+    for (index, (argument, slot)) in kernel.arguments.iter().zip(slots).enumerate() {
+        let value = argument_bytes(queue, job, &argument.kind, *slot)?;
+        // SAFETY: the value has the type that the kernel's own argument list gives, and the job keeps its memory alive.
+        unsafe { set_kernel_arg(entry.get(), index as u32, value.len(), value.as_ptr().cast()) }?;
+    }
+    // Only now, since acquiring a whole image takes its levels to be unchanged from then on.
+    for (argument, slot) in kernel.arguments.iter().zip(slots) {
+        if let (ArgumentKind::Image { form, usage, .. }, &Some(slot)) = (&argument.kind, slot)
+            && usage.writes
+        {
+            let image = job.arguments.image(slot);
+            downcast::<memory::Image>(image.object())
+                .mark_written(image.levels().start, matches!(form, ImageForm::Native(_)));
+        }
+    }
+
+    let local = kernel.local_size.map(|size| size as usize);
+    let global: [usize; 3] = std::array::from_fn(|axis| {
+        job.groups[axis].div_ceil(kernel.groups_per_work_group[axis]) as usize * local[axis]
+    });
+    // SAFETY: all arguments are set, and the kernel checks every access against the sizes among them.
+    unsafe { queue.enqueue_nd_range_kernel(entry.get(), 3, ptr::null(), global.as_ptr(), local.as_ptr(), &[]) }
+}
+
+fn argument_bytes(
+    queue: &CommandQueue,
+    job: &Job,
+    kind: &ArgumentKind,
+    slot: Option<Slot>,
+) -> Result<Vec<u8>, ClError> {
+    let slot = || slot.expect("all but the group count have a resource");
+    let (buffer, image) = (|| job.arguments.buffer(slot()), || job.arguments.image(slot()));
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_ne_bytes()).collect();
+    let handle = |memory: opencl3::types::cl_mem| memory.expose_provenance().to_ne_bytes().to_vec();
+    Ok(match *kind {
+        ArgumentKind::Buffer { .. } => handle(downcast::<memory::Buffer>(buffer().object()).handle()),
+        ArgumentKind::Image { form, .. } => {
+            let is_native = matches!(form, ImageForm::Native(_));
+            handle(downcast::<memory::Image>(image().object()).acquire(queue, image().levels(), is_native)?)
+        }
+        ArgumentKind::PushConstants { bytes } => {
+            let mut padded = job.arguments.push_constants.clone();
+            padded.resize(bytes as usize, 0);
+            padded
+        }
+        ArgumentKind::BufferSize => words(&[buffer().bytes() as u32]),
+        ArgumentKind::ImageExtent => words(&lowering::image_extent(image())),
+        ArgumentKind::GroupCount => words(&[job.groups[0], job.groups[1], job.groups[2], 0]),
+    })
+}

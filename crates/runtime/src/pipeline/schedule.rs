@@ -1,0 +1,92 @@
+//! The plan with its loops unrolled: which calls run, in which order.
+
+use indexmap::IndexSet;
+
+use super::contents::{Contents, Extent};
+use super::description::Repeat;
+use super::plan::{Level, Node, Plan};
+use crate::{Error, Result};
+
+/// More steps than this are refused.
+const MOST_STEPS: u32 = 1 << 22;
+
+/// A pass, and the memory and level in each of its bindings.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Call {
+    pub pass: usize,
+    pub bound: Vec<(usize, Option<u32>)>,
+}
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    pub calls: IndexSet<Call>,
+    /// Each dispatch, as an index into `calls`.
+    pub order: Vec<usize>,
+    /// Where in `order` each repetition ends.
+    pub ends: Vec<usize>,
+    /// For each resource, the resource whose memory it has after the swaps so far.
+    pub memory: Vec<usize>,
+    steps: u32,
+}
+
+impl Schedule {
+    pub fn new(plan: &Plan, contents: &[Contents], repeat: u32) -> Result<Schedule> {
+        let mut schedule = Schedule { memory: (0..contents.len()).collect(), ..Schedule::default() };
+        for _ in 0..repeat {
+            schedule.add(plan, contents, &plan.steps, 0)?;
+            schedule.ends.push(schedule.order.len());
+        }
+        Ok(schedule)
+    }
+
+    fn add(&mut self, plan: &Plan, contents: &[Contents], nodes: &[Node], repetition: u32) -> Result<()> {
+        for node in nodes {
+            self.steps += 1;
+            if self.steps > MOST_STEPS {
+                return Err(Error::Invalid(format!("the repetitions come to more than {MOST_STEPS} steps")));
+            }
+            match node {
+                &Node::Pass(pass) => self.add_call(plan, pass, repetition),
+                Node::Loop { body, repeat, swap } => {
+                    let swap = swap.as_ref().map(|names| swapped(plan, contents, names)).transpose()?;
+                    for repetition in 0..count(plan, contents, repeat)? {
+                        self.add(plan, contents, body, repetition)?;
+                        swap.into_iter().for_each(|[first, second]| self.memory.swap(first, second));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_call(&mut self, plan: &Plan, pass: usize, repetition: u32) {
+        let bound = plan.passes[pass].bindings.values().map(|&(resource, level)| {
+            let level = match level {
+                Level::All => None,
+                Level::Fixed(level) => Some(level),
+                Level::Counted(ahead) => Some(repetition.saturating_add(ahead)),
+            };
+            (self.memory[resource], level)
+        });
+        let call = Call { pass, bound: bound.collect() };
+        self.order.push(self.calls.insert_full(call).0);
+    }
+}
+
+fn count(plan: &Plan, contents: &[Contents], repeat: &Repeat) -> Result<u32> {
+    match repeat {
+        Repeat::Count(count) => Ok(*count),
+        Repeat::Levels { levels: name } => match contents[plan.index(name)?].extent {
+            Extent::Image(info) => Ok(info.levels - 1),
+            Extent::Buffer { .. } => Err(plan.fault(format!("`{name}` is a buffer, which has no levels"))),
+        },
+    }
+}
+
+fn swapped(plan: &Plan, contents: &[Contents], [first, second]: &[String; 2]) -> Result<[usize; 2]> {
+    let pair = [plan.index(first)?, plan.index(second)?];
+    if contents[pair[0]].extent != contents[pair[1]].extent {
+        return Err(plan.fault(format!("`{first}` and `{second}` differ in size or format, so they cannot swap")));
+    }
+    Ok(pair)
+}

@@ -1,0 +1,81 @@
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use texelc::{Images, Tune};
+
+use crate::backend::ProgramObject;
+use crate::{Device, Dispatch, Result, Shader};
+
+/// How a shader becomes a kernel. The default is what suits the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ProgramOptions {
+    /// The form of images in OpenCL C.
+    pub images: Images,
+    /// The form of the OpenCL kernel. By default it is widened on a CPU, if it can be.
+    pub tune: Option<Tune>,
+}
+
+/// A shader on a device. It builds a kernel for each combination of formats and samplers that is bound, once.
+#[derive(Clone)]
+pub struct Program(Arc<Shared>);
+
+struct Shared {
+    object: Box<dyn ProgramObject>,
+    shader: Shader,
+    device: Device,
+}
+
+impl Program {
+    pub(crate) fn new(device: &Device, shader: &Shader, options: ProgramOptions) -> Result<Program> {
+        device.info().check(shader)?;
+        let object = device.backend().program(shader, options)?;
+        Ok(Program(Arc::new(Shared { object, shader: shader.clone(), device: device.clone() })))
+    }
+
+    pub fn shader(&self) -> &Shader {
+        &self.0.shader
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// A dispatch of one group, with nothing bound yet.
+    pub fn call(&self) -> Dispatch {
+        Dispatch::new(self)
+    }
+
+    pub(crate) fn object(&self) -> &dyn ProgramObject {
+        &*self.0.object
+    }
+}
+
+/// Programs by name, so that no part of an application compiles or builds one again.
+pub struct Registry {
+    device: Device,
+    programs: Mutex<FxHashMap<String, Program>>,
+}
+
+impl Registry {
+    pub fn new(device: &Device) -> Registry {
+        Registry { device: device.clone(), programs: Mutex::default() }
+    }
+
+    pub fn get(&self, name: &str) -> Option<Program> {
+        self.programs.lock().get(name).cloned()
+    }
+
+    /// The program of this name. `shader` is called only if there is none yet.
+    pub fn get_or_insert(&self, name: &str, shader: impl FnOnce() -> Result<Shader>) -> Result<Program> {
+        if let Some(program) = self.get(name) {
+            return Ok(program);
+        }
+        let program = self.device.program(&shader()?)?;
+        Ok(self.programs.lock().entry(name.to_owned()).or_insert(program).clone())
+    }
+
+    pub fn remove(&self, name: &str) -> Option<Program> {
+        self.programs.lock().remove(name)
+    }
+}

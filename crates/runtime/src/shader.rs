@@ -1,0 +1,131 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use texelc::reflect::{Reflection, ResourceKind, SpecConstant, Workgroup};
+use texelc::{ConstantKey, Diagnostics, Includes, Options, Override, Source};
+use texelc_ir::{Module, Number, Op, Value};
+
+use crate::slot::{Slot, least_bytes};
+use crate::values::{Field, encode};
+use crate::{Error, Result, host};
+
+/// A checked compute shader, for any device. It may be in the Vulkan or the OpenGL dialect.
+#[derive(Clone)]
+pub struct Shader(Arc<Checked>);
+
+struct Checked {
+    source: Source,
+    compiled: texelc::Shader,
+    reflection: Reflection,
+    workgroup: Workgroup,
+}
+
+impl Shader {
+    /// Reads a shader, and the files beside it that it includes.
+    pub fn open(path: impl AsRef<Path>) -> Result<Shader> {
+        Shader::open_with(path, &Options { includes: Includes::Folders(Vec::new()), ..Options::default() })
+    }
+
+    pub fn open_with(path: impl AsRef<Path>, options: &Options) -> Result<Shader> {
+        let path = path.as_ref();
+        Shader::new(texelc::read_source(path).map_err(|error| Error::file(path, error))?, options)
+    }
+
+    /// Of the options, those about the source and `optimise` count. The device decides the target.
+    pub fn new(source: Source, options: &Options) -> Result<Shader> {
+        let is_named = [".vert", ".frag"].iter().any(|stage| source.name.contains(stage));
+        let options = Options {
+            stage: options.stage.or((!is_named).then_some(texelc::Stage::Compute)),
+            // Subgroups, 64-bit atomics and the memory model need a recent SPIR-V.
+            environment: if options.environment.is_opengl() {
+                options.environment
+            } else {
+                texelc::Environment::Vulkan1_2
+            },
+            auto_bind_uniforms: true,
+            auto_map_locations: true,
+            ..options.clone()
+        };
+        let compiled = texelc::Shader::for_opencl(source.clone(), &options)?;
+        let reflection = compiled.reflect();
+        let Some(workgroup) = reflection.workgroup else {
+            return Err(Error::Invalid(format!("{} is not a compute shader", source.name)));
+        };
+        Ok(Shader(Arc::new(Checked { source, compiled, reflection, workgroup })))
+    }
+
+    /// The same shader with other values of specialization constants, each named or given by its id.
+    pub fn specialize<'a>(&self, constants: impl IntoIterator<Item = (&'a str, Number)>) -> Result<Shader> {
+        let mut options = self.0.compiled.options.clone();
+        for (name, number) in constants {
+            let Some(constant) = self.spec_constant(name) else {
+                let known = self.reflection().spec_constants.iter().map(|constant| constant.name.clone()).collect();
+                return Err(Error::UnknownName {
+                    place: self.name().into(),
+                    what: "specialization constant",
+                    name: name.into(),
+                    known,
+                });
+            };
+            let value = Number::from_bits(constant.scalar, encode(name, number, constant.scalar)?);
+            let (key, overrides) = (ConstantKey::Id(constant.id), options.specialization.get_or_insert_default());
+            overrides.retain(|earlier| {
+                earlier.constant != key && earlier.constant != ConstantKey::Name(constant.name.clone())
+            });
+            overrides.push(Override { constant: key, value });
+        }
+        Shader::new(self.0.source.clone(), &options)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.source.name
+    }
+
+    /// With specialization constants at the values that they have here.
+    pub fn reflection(&self) -> &Reflection {
+        &self.0.reflection
+    }
+
+    pub fn workgroup(&self) -> Workgroup {
+        self.0.workgroup
+    }
+
+    /// They also list the files that were read.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.0.compiled.warnings
+    }
+
+    pub(crate) fn spec_constant(&self, name: &str) -> Option<&SpecConstant> {
+        let is_it =
+            |constant: &&SpecConstant| !name.is_empty() && constant.name == name || name.parse() == Ok(constant.id);
+        self.reflection().spec_constants.iter().find(is_it)
+    }
+
+    /// A copy for a back end to change.
+    pub(crate) fn to_compiled(&self) -> texelc::Shader {
+        self.0.compiled.clone()
+    }
+
+    /// What a block or a plain uniform holds before anything is set: its initializer, or zeros.
+    pub(crate) fn initial_bytes(&self, slot: Slot) -> Result<Vec<u8>> {
+        let (resource, module) = (self.resource(slot), &self.0.compiled.module);
+        let length = least_bytes(resource).unwrap_or(0);
+        host::check_room("a block", length)?;
+        let mut bytes = vec![0; length as usize];
+        if let (ResourceKind::Uniform { ty, .. }, Some(initializer)) =
+            (&resource.kind, module[resource.global].initializer)
+        {
+            let mut numbers = Vec::new();
+            flatten(module, initializer, &mut numbers);
+            if module[initializer].op != Op::Zero {
+                Field { slot, offset: 0, ty }.write(&resource.name, &numbers, &mut bytes)?;
+            }
+        }
+        Ok(bytes)
+    }
+}
+
+fn flatten(module: &Module, constant: Value, numbers: &mut Vec<Number>) {
+    numbers.extend(module.number(constant));
+    module.operands(constant).iter().for_each(|&part| flatten(module, part, numbers));
+}
