@@ -4,6 +4,7 @@ mod compile;
 mod flags;
 mod output;
 mod plan;
+mod run;
 mod spelling;
 
 use std::fmt::Display;
@@ -39,6 +40,11 @@ enum Command {
     /// Report the errors and warnings of shaders, and write nothing
     #[command(args_override_self = true)]
     Check(Box<Flags>),
+    /// Run a compute shader or a pipeline on files
+    #[command(args_override_self = true)]
+    Run(Box<run::Arguments>),
+    /// List the devices that can run shaders
+    Devices,
     /// Say what a diagnostic's code means, or list all codes
     Explain { code: Option<String> },
     /// Print a script that completes this command's flags
@@ -62,6 +68,8 @@ fn main() -> ExitCode {
         Some(Command::Check(flags)) => {
             Plan::new(*flags, matches.subcommand().map_or(&matches, |(_, inner)| inner), true)
         }
+        Some(Command::Run(arguments)) => return run::run(&arguments),
+        Some(Command::Devices) => return run::devices(),
         Some(Command::Explain { code }) => return explain(code.as_deref()),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
