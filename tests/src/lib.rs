@@ -1,5 +1,6 @@
 //! What the end-to-end tests share.
 
+pub mod run;
 pub mod spirv;
 
 /// Compares `text` with the golden file `snapshots/<name>.snap`. `cargo insta review` shows a difference.
