@@ -22,7 +22,7 @@ use crate::{Atomic, Binding, Format, Global, ImageShape, Memory, Name, Scalar};
 /// of the *accessed* type from the memory's start, and a vector's components follow each other. Where the guard is
 /// false nothing is touched and the result is zero; elsewhere the index is in range and below 2^31.
 ///
-/// In widened code a load's or store's guard may have a `bool` for each component, and its index a `uint` for each.
+/// In widened code a load or store may have an index and a guard for each component: a gather or a scatter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum KernelOp {
     /// \[place\]: a scalar or a vector, never of `bool`. `aligned` says that a vector lies at a multiple of its size.

@@ -73,11 +73,12 @@ impl Interface {
         }
         for &global in &self.needed[module.entry] {
             let (data, name) = (&module[global], &self.variables[&global].name);
-            if data.space == Space::Workgroup {
+            if matches!(data.space, Space::Workgroup | Space::Function) {
                 let (element, length) =
                     (numeric(Type::scalar(element(module, global))), module.types.part_count(data.ty));
                 let (length, alignment) = (length.unwrap_or(1), Kernel::ALIGNMENT);
-                declarations.push(format!("local {element} {name}[{length}] __attribute__((aligned({alignment})));"));
+                let space = self.variables[&global].space;
+                declarations.push(format!("{space}{element} {name}[{length}] __attribute__((aligned({alignment})));"));
             } else if data.space == Space::Private {
                 let first = data.initializer.map_or("{}".to_owned(), |constant| prelude.initializer(constant));
                 declarations.push(format!("{} {name} = {first};", prelude.ty(data.ty)));
@@ -108,12 +109,14 @@ pub fn aliasing_type(prelude: &mut Prelude, ty: Type, alignment: Option<u32>) ->
 }
 
 fn own_variable(module: &Module, global: Global, prelude: &mut Prelude) -> Variable {
-    let name = prelude.claim(&module[global].name);
-    if module[global].space == Space::Workgroup {
-        Variable { name, ty: format!("local {}*", numeric(Type::scalar(element(module, global)))), space: "local " }
-    } else {
-        Variable { name, ty: prelude.ty(module[global].ty) + "*", space: "" }
-    }
+    let data = &module[global];
+    let (name, space) = match (data.space, data.initializer) {
+        (Space::Workgroup, _) => (prelude.claim(&data.name), "local "),
+        (Space::Function, _) => (prelude.claim(&data.name), "private "),
+        (Space::Uniform, Some(table)) => (prelude.table(table, &data.name) + ".at", "constant "),
+        _ => return Variable { name: prelude.claim(&data.name), ty: prelude.ty(data.ty) + "*", space: "" },
+    };
+    Variable { name, ty: format!("{space}{}*", numeric(Type::scalar(element(module, global)))), space }
 }
 
 fn memory_usage(argument: &Argument) -> Option<Usage> {

@@ -7,6 +7,7 @@
 mod expression;
 mod function;
 mod interface;
+mod lanes;
 mod math;
 mod memory;
 mod names;

@@ -3,17 +3,15 @@
 use texelc_ir::{Math, Scalar, Type, Value};
 
 use crate::function::Body;
+use crate::lanes::is_wide;
 use crate::prelude::numeric;
 use crate::syntax::Expression;
-
-/// The widest vector of a shader. Wider ones are for CPUs, whose compilers are all Clang.
-const MAX_PORTABLE_SIZE: u32 = 4;
 
 /// C's conversion of a scalar or vector to `to`.
 fn cast(value: &Expression, to: Type) -> Expression {
     match to.shape().rows {
         1 => value.cast(&numeric(to)),
-        ..=MAX_PORTABLE_SIZE => Expression::call(&format!("convert_{}", numeric(to)), [value]),
+        _ if !is_wide(to) => Expression::call(&format!("convert_{}", numeric(to)), [value]),
         // PoCL's library splits a wide conversion into narrow ones.
         _ => Expression::call("__builtin_convertvector", [value, &Expression::atom(numeric(to))]),
     }
@@ -88,6 +86,9 @@ impl Body<'_, '_> {
         let scalar = first.shape().scalar;
         if scalar.is_integer() && matches!(op, Math::Neg | Math::Add | Math::Sub | Math::Mul) {
             return self.wrapping(op, ty, operands);
+        }
+        if let Some(call) = self.wide_math(op, operands) {
+            return call;
         }
         let values = self.take_all(operands);
         let x = &values[0];

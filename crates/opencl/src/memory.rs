@@ -66,6 +66,14 @@ impl Body<'_, '_> {
     pub fn kernel_statement(&mut self, instruction: Value, op: KernelOp) {
         let operands = self.module.operands(instruction);
         match op {
+            KernelOp::Load { memory, .. } if self.module[operands[1]].ty.is_vector() => {
+                let call = self.gather(self.module[instruction].ty, operands, memory);
+                self.declare(instruction, call);
+            }
+            KernelOp::Store { memory, .. } if self.module[operands[1]].ty.is_vector() => {
+                let call = self.scatter(operands, memory);
+                self.line(format_args!("{call};"));
+            }
             KernelOp::Load { memory, aligned } => self.load(instruction, operands, memory, aligned),
             KernelOp::Store { memory, aligned } => self.store_to(operands, memory, aligned),
             KernelOp::Atomic(atomic) => self.atomic(instruction, atomic.op, operands),
@@ -107,9 +115,9 @@ impl Body<'_, '_> {
 
     /// Splits an access into those that C has. A vector of three would reach a fourth component.
     fn transfers(&mut self, ty: Type, index: Value, guard: Value) -> Vec<Transfer> {
-        let (index_type, guard_type, size) = (self.module[index].ty, self.module[guard].ty, ty.shape().rows);
+        let size = ty.shape().rows;
         let guard = (!self.is_true(guard)).then_some(guard);
-        if index_type.is_scalar() && guard_type.is_scalar() && size != 3 {
+        if size != 3 {
             let (index, guard) = (self.take(index), guard.map(|guard| self.take(guard)));
             return vec![Transfer { ty, index, guard, part: String::new() }];
         }
@@ -117,13 +125,10 @@ impl Body<'_, '_> {
         let component = |component: u32| {
             let part = swizzle(&[component as u8], size);
             let index = match component {
-                _ if index_type.is_vector() => index.postfix(&part),
                 0 => index.clone(),
                 _ => index.binary("+", &Expression::atom(component.to_string())),
             };
-            let guard =
-                guard.as_ref().map(|guard| if guard_type.is_vector() { guard.postfix(&part) } else { guard.clone() });
-            Transfer { ty: Type::scalar(ty.shape().scalar), index, guard, part }
+            Transfer { ty: Type::scalar(ty.shape().scalar), index, guard: guard.clone(), part }
         };
         (0..size).map(component).collect()
     }
@@ -132,13 +137,11 @@ impl Body<'_, '_> {
     fn located(&mut self, pointer: Value, ty: Type, index: &Expression, access: Memory, aligned: bool) -> Expression {
         let (global, scalar) = (self.module.root_global(pointer).expect("a memory is a global"), ty.shape().scalar);
         let (mut base, space) = (self.take(pointer), self.printer.interface.variables[&global].space);
-        // Only `volatile` gets past the caches that a GPU's cores have for themselves.
-        let is_volatile = access.volatile || matches!(access.coherence, Coherence::Coherent(_));
+        let volatile = volatility(access);
         let mut pointer_to = |ty: Type, alignment: Option<u32>| {
-            let volatile = if is_volatile { "volatile " } else { "" };
             format!("{space}{volatile}{}*", aliasing_type(&mut self.printer.prelude, ty, alignment))
         };
-        if scalar != element(self.module, global) || (is_volatile && ty.is_scalar()) {
+        if scalar != element(self.module, global) || (!volatile.is_empty() && ty.is_scalar()) {
             base = base.cast(&pointer_to(Type::scalar(scalar), None));
         }
         if ty.is_scalar() {
@@ -213,4 +216,9 @@ fn guarded(guard: Option<&Expression>, value: Expression, ty: Type) -> Expressio
     } else {
         guard.choose(&value, &Expression::vector(&numeric(ty), [&zero]))
     }
+}
+
+/// The qualifier that an access needs. Only `volatile` gets past the caches that a GPU's cores have for themselves.
+pub fn volatility(access: Memory) -> &'static str {
+    if access.volatile || matches!(access.coherence, Coherence::Coherent(_)) { "volatile " } else { "" }
 }

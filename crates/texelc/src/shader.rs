@@ -7,7 +7,7 @@ use texelc_opencl as opencl;
 use texelc_spirv as spirv;
 
 use crate::reflect::Reflection;
-use crate::{Code, Diagnostic, Diagnostics, Options, Source, Stage, Version, grammar, passes, stage};
+use crate::{Code, Diagnostic, Diagnostics, Images, Options, Source, Stage, Tune, Version, grammar, passes, stage};
 
 /// What a compilation made, and its warnings. [`Diagnostics::files`] lists the files that it read.
 #[derive(Clone, Debug)]
@@ -159,7 +159,13 @@ impl Shader {
     /// Specialization constants must have been fixed, as [`Shader::for_opencl`] does.
     pub fn lower(&self) -> Result<Lowered, Diagnostics> {
         let mut shader = self.clone();
-        let kernel = shader.run_pass(|module| passes::lower(module, &self.options.lowering))?;
+        let mut lowering = self.options.lowering.clone();
+        if self.options.tune == Tune::Cpu {
+            // Widening zeroes shared memory itself, and can only run OpenCL's image calls lane by lane.
+            lowering.leave_shared_unset = true;
+            lowering.images = if lowering.images == Images::Auto { Images::Buffer } else { lowering.images };
+        }
+        let kernel = shader.run_pass(|module| passes::lower(module, &lowering))?;
         Ok(Lowered { shader, kernel })
     }
 
@@ -184,12 +190,17 @@ impl Lowered {
     /// Shapes the kernel as [`Options::tune`] says, and writes it as OpenCL C.
     pub fn opencl(self) -> Result<OpenCl, Diagnostics> {
         let Lowered { mut shader, mut kernel } = self;
-        shader.run_pass(|module| {
-            passes::keep_returned(module, &mut kernel);
-            passes::remove_dead_code(module);
-            Ok(())
-        })?;
-        shader.optimise();
+        let Options { tune, width, .. } = shader.options;
+        if tune == Tune::Cpu {
+            shader.run_pass(|module| passes::widen(module, &mut kernel, width).map_err(|error| vec![error]))?;
+        } else {
+            shader.run_pass(|module| {
+                passes::keep_returned(module, &mut kernel);
+                passes::remove_dead_code(module);
+                Ok(())
+            })?;
+            shader.optimise();
+        }
         Ok(OpenCl { source: opencl::print(&shader.module, &kernel), kernel })
     }
 }

@@ -46,7 +46,7 @@ pub enum Width {
 
 /// Rewrites a lowered module into the form for CPUs, and `kernel` to say how it is launched.
 ///
-/// It fails if the shader is too large for this form. The module is then of no further use.
+/// Shared memory starts as zeros, so lowering may leave it unset. It fails if the shader is too large for this form. The module is then of no further use.
 pub fn widen(module: &mut Module, kernel: &mut Kernel, width: Width) -> Result<(), Diagnostic> {
     flatten(module)?;
     scalarise::scalarise(module)?;
@@ -109,7 +109,7 @@ fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: &sums::Su
     let body = module.add_block();
     module.functions[module.entry].body = body;
     let mut builder = Builder::new(module, body);
-    sums.clear(&mut builder);
+    variables::clear_shared(&mut builder, chunk);
     if contains(builder.module, builder.module[chunk].body, barriers::waits) {
         barriers::run_in_turns(&mut builder, chunk, grid.chunks());
     } else {

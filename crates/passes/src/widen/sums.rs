@@ -8,8 +8,8 @@ use texelc_ir::{
     rewrite,
 };
 
+use super::LOAD;
 use super::grid::Grid;
-use super::{LOAD, variables};
 use crate::structure::{add_array, for_each};
 
 /// How many words of a memory have a sum of their own.
@@ -19,6 +19,7 @@ const MAX_MEMORIES: usize = 4;
 
 const ADD: Op = Op::Kernel(KernelOp::Atomic(Atomic::relaxed(AtomicOp::Add)));
 
+/// The sums are shared memory, and so start as zeros.
 #[derive(Default)]
 pub struct Sums(Vec<Deferred>);
 
@@ -62,10 +63,6 @@ impl Sums {
         let data = builder.convert(data, deferred.scalar);
         builder.push(ADD, builder.ty(data), &[deferred.sums, index, near, data]);
         builder.module.operands_mut(addition)[2] = far;
-    }
-
-    pub fn clear(&self, builder: &mut Builder) {
-        self.0.iter().for_each(|deferred| variables::clear(builder, deferred.sums, deferred.scalar, LENGTH));
     }
 
     /// A sum that is not zero was added to under a true guard, so its index is in range.

@@ -1,7 +1,9 @@
 //! Moves the variables that are indexed at run time into flat memories, one for each scalar type in a variable.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use texelc_ir::{Builder, Length, Math, Module, Op, Scalar, Space, Type, TypeKind, Types, Value, Values};
+use texelc_ir::{Builder, Function, Length, Math, Module, Op, Scalar, Space, Type, TypeKind, Types, Value, Values};
 
 use super::{LOAD, STORE};
 use crate::structure::{add_array, for_each, scalar_count};
@@ -51,10 +53,9 @@ impl Variables {
     /// Fills a whole variable with zeros.
     pub fn clear(&mut self, builder: &mut Builder, root: Value) {
         for scalar in Scalar::ALL {
-            let length = count(builder.module, builder.module.pointer_type(root).pointee, scalar);
-            if length > 0 {
+            if count(builder.module, builder.module.pointer_type(root).pointee, scalar) > 0 {
                 let memory = self.memory(builder.module, root, scalar);
-                clear(builder, memory, stored_as(scalar), length);
+                clear(builder, memory);
             }
         }
     }
@@ -131,10 +132,20 @@ pub fn own_bytes(module: &Module) -> u64 {
     module.globals.values().filter(|global| global.space == Space::Function).map(|global| bytes(global.ty)).sum()
 }
 
-/// Appends a loop that fills a memory with zeros.
-pub fn clear(builder: &mut Builder, memory: Value, scalar: Scalar, length: u32) {
-    let [guard, zero] = [builder.constant(Type::BOOL, true), builder.constant(Type::scalar(scalar), 0)];
-    for_each(builder, length, |builder, index| {
+/// Appends loops that fill the shared memories of `function` with zeros.
+pub fn clear_shared(builder: &mut Builder, function: Function) {
+    let (module, mut shared) = (&*builder.module, BTreeSet::new());
+    module.walk(module[function].body, &mut |instruction| {
+        let global = module.operands(instruction).first().and_then(|&first| module.root_global(first));
+        shared.extend(global.filter(|&global| module[global].space == Space::Workgroup));
+    });
+    shared.into_iter().for_each(|global| clear(builder, builder.module[global].pointer));
+}
+
+fn clear(builder: &mut Builder, memory: Value) {
+    let element = builder.module.types.innermost(builder.module.pointer_type(memory).pointee);
+    let [guard, zero] = [builder.constant(Type::BOOL, true), builder.constant(element, 0)];
+    for_each(builder, length(builder.module, memory).unwrap_or(0), |builder, index| {
         builder.effect(STORE, &[memory, index, guard, zero]);
     });
 }
