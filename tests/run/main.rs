@@ -5,6 +5,7 @@ mod bench;
 mod blocks;
 mod formats;
 mod image_atomics;
+mod random;
 mod reference;
 mod sampling;
 mod semantics;

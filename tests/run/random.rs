@@ -1,0 +1,39 @@
+//! Random programs give the same bytes on every device, in every form, with and without `-O`.
+//!
+//! `TEXELC_TEST_SEEDS=0..2000` runs others than the usual few.
+
+use std::ops::Range;
+
+use texelc_tests::random::{self, GROUPS};
+use texelc_tests::run::{Run, targets};
+
+fn seeds() -> Range<u64> {
+    let range = std::env::var("TEXELC_TEST_SEEDS").unwrap_or("0..12".into());
+    let (start, end) = range.split_once("..").expect("a range such as 0..2000");
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn random_programs_agree_everywhere() {
+    let mut faults = Vec::new();
+    for seed in seeds() {
+        let program = random::program(seed);
+        let plain = Run::new(&program.source).groups(GROUPS);
+        let plain = plain.buffer("In", &program.input).buffer("Out", &vec![0u8; program.output_bytes]);
+        let mut expected = None;
+        // Without `--images` to tell them apart, the two portable forms are one.
+        for target in targets().iter().filter(|target| target.name != "opencl-native") {
+            for (flag, run) in [("-O0", &plain), ("-O", &plain.clone().optimised())] {
+                match run.try_on(target).map(|outputs| outputs.bytes("Out").to_vec()) {
+                    Ok(bytes) if bytes.iter().all(|&byte| byte == 0) => {
+                        faults.push(format!("seed {seed}: {target} {flag} wrote nothing"))
+                    }
+                    Ok(bytes) if bytes == *expected.get_or_insert_with(|| bytes.clone()) => {}
+                    Ok(_) => faults.push(format!("seed {seed}: {target} {flag} differs from the first target")),
+                    Err(error) => faults.push(format!("seed {seed}: {target} {flag}: {error}")),
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
