@@ -22,7 +22,7 @@ const TARGETS: [(Stage, Environment); 5] = [
     (Stage::Vertex, Environment::OpenGl4_5),
 ];
 
-fn first_target(requirements: Requirements, needs_opengl: bool) -> Option<usize> {
+pub fn first_target(requirements: Requirements, needs_opengl: bool) -> Option<usize> {
     TARGETS.iter().position(|&(stage, environment)| {
         let dialect = if environment.is_opengl() { Dialect::OpenGl } else { Dialect::Vulkan };
         let language = texelc_stdlib::Environment {
@@ -45,13 +45,13 @@ fn compile(target: usize, text: &str) -> (String, Spirv) {
     (shader.module.to_string(), Spirv::new(words, environment))
 }
 
-fn sorted_builtins() -> BTreeMap<&'static str, &'static Builtin> {
+pub fn sorted_builtins() -> BTreeMap<&'static str, &'static Builtin> {
     texelc_stdlib::all().collect()
 }
 
 /// A shader with a function for each call.
 #[derive(Default)]
-struct Calls {
+pub struct Calls {
     declarations: BTreeSet<String>,
     statements: Vec<String>,
 }
@@ -94,7 +94,7 @@ impl Calls {
         }
     }
 
-    fn add(&mut self, name: &str, overload: &Overload) {
+    pub fn add(&mut self, name: &str, overload: &Overload) {
         let operation = overload.operation();
         let mut arguments: Vec<_> = overload.parameters().map(|it| self.argument(it, operation)).collect();
         if matches!(operation, Operation::Atomic(_) | Operation::ImageAtomic(_) | Operation::ScopedBarrier) {
@@ -120,7 +120,7 @@ impl Calls {
     }
 
     /// One `main`, since some builtins may stand nowhere else. A store to `mark` precedes each call.
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let declarations: String = self.declarations.iter().flat_map(|it| [it, "\n"]).collect();
         let statements: String = self.statements.iter().map(|it| format!("mark = true; {it};\n")).collect();
         format!("{declarations}bool mark;\nvoid main() {{\n{statements}}}\n")

@@ -1,7 +1,7 @@
 //! Replaces each operation on an image by a call of a function for that image and operation.
 
 use texelc_ir::kernel::Sampler;
-use texelc_ir::{Builder, Math, Memory, Module, Op, Scalar, TextureAction, TextureOperands, Type, Value, Values};
+use texelc_ir::{Builder, Math, Memory, Module, Op, Scalar, TextureOperands, Type, Value, Values};
 
 use super::arguments::Resources;
 use super::build::{Helpers, named, operands, rewrite_all, uint};
@@ -41,16 +41,14 @@ pub fn lower(module: &mut Module, resources: &Resources) {
 }
 
 /// What to call the function for an operation on texels.
-fn action_name(op: Op) -> Option<&'static str> {
-    Some(match op {
-        Op::ImageLoad(_) => "load",
-        Op::ImageStore(_) => "store",
-        Op::ImageAtomic(_) => "update",
-        Op::Texture(texture) if texture.action == TextureAction::Fetch => "fetch",
-        Op::Texture(texture) if texture.action == TextureAction::Gather => "gather",
-        Op::Texture(_) => "sample",
-        _ => return None,
-    })
+fn action_name(op: Op) -> Option<String> {
+    match op {
+        Op::ImageLoad(_) => Some("load".into()),
+        Op::ImageStore(_) => Some("store".into()),
+        Op::ImageAtomic(atomic) => Some(format!("atomic{:?}", atomic.op)),
+        Op::Texture(texture) => Some(format!("{:?}", texture.action).to_lowercase()),
+        _ => None,
+    }
 }
 
 /// Where the operands stand that are always constant.

@@ -50,13 +50,18 @@ pub fn least_size(module: &Module, global: Global) -> (u32, bool) {
     }
 }
 
-/// The scalar type that all of `ty` is stored as, or else `uint`.
+/// The scalar type that all of `ty` is stored as. For a mixture, one that is likely to be read often.
 pub fn common_scalar(types: &Types, ty: Type) -> Scalar {
     match types.kind(types.innermost(ty)) {
         TypeKind::Numeric(numeric) => stored(numeric.scalar),
         TypeKind::Struct(handle) => {
             let scalars = types[handle].members.iter().map(|member| common_scalar(types, member.ty));
-            scalars.reduce(|first, other| if first == other { first } else { Scalar::U32 }).unwrap_or(Scalar::U32)
+            let common = |first, other| match (first, other) {
+                _ if first == other => first,
+                (Scalar::F32, _) | (_, Scalar::F32) => Scalar::F32,
+                _ => Scalar::U32,
+            };
+            scalars.reduce(common).unwrap_or(Scalar::U32)
         }
         _ => Scalar::U32,
     }

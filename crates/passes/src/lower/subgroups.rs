@@ -54,12 +54,20 @@ pub fn lower(module: &mut Module, kernel: &mut Kernel) {
             (Op::Subgroup(op), Some(exchange)) if is_collective(data.op) => {
                 let types: Vec<Type> = operands.iter().map(|&operand| builder.ty(operand)).collect();
                 let define = |builder: &mut Builder, params: &[Value]| exchange.define(builder, op, params);
-                Some(helpers.call(builder, (op, types), ("subgroup_operation", data.ty), &operands, define))
+                Some(helpers.call(builder, (op, types), (&name_of(op), data.ty), &operands, define))
             }
             (Op::Subgroup(op), _) => Some(on_ballot(builder, op, &operands, group_size)),
             _ => None,
         }
     });
+}
+
+fn name_of(op: Subgroup) -> String {
+    match op {
+        Subgroup::Arithmetic(GroupOp::Reduce, reduction) => format!("subgroup{reduction:?}"),
+        Subgroup::Arithmetic(group, reduction) => format!("subgroup{group:?}{reduction:?}"),
+        _ => format!("subgroup{op:?}"),
+    }
 }
 
 /// The invocation's index in its workgroup, and in its subgroup.

@@ -17,31 +17,33 @@ struct Nesting {
 }
 
 impl Lockstep<'_> {
-    /// Appends `if (active) switch (0) { default: instructions }`, so that `Break` can skip what is left of them.
+    /// Appends `if (active) instructions`, inside a `switch` if `Break` must be able to skip what is left of them.
     ///
     /// The values that later code needs pass through locals.
     pub(super) fn stretch(&mut self, builder: &mut Builder, instructions: &[Value], targets: &Targets) {
         if instructions.is_empty() {
             return;
         }
-        let (locals, mut body): (Vec<Value>, Vec<Value>) =
+        let (locals, body): (Vec<Value>, Vec<Value>) =
             instructions.iter().partition(|&&value| builder.module[value].op == Op::Local);
         builder.module[builder.block].body.extend(locals);
-        let ending = body.pop_if(|last| builder.module[*last].op.is_exit());
-        let arm = block_of(builder.module, body.iter().copied().chain(ending).collect());
+        let arm = block_of(builder.module, body);
         let (pointers, values) = self.needed_later(builder.module, arm);
         let end = self.target_for(builder, &values);
-        if ending.is_none() {
-            builder.within(arm, |builder| {
-                end.slots.iter().zip(&values).for_each(|(&slot, &value)| builder.store(slot, value))
-            });
-        }
-        self.redirect(builder, arm, targets, Nesting { in_construct: false, in_loop: false, breakable: None });
-        if ending.is_none() {
-            builder.within(arm, |builder| builder.effect(Op::Break, &[]));
-        }
+        builder.within(arm, |builder| {
+            end.slots.iter().zip(&values).for_each(|(&slot, &value)| builder.store(slot, value))
+        });
+        let breaks =
+            self.redirect(builder, arm, targets, Nesting { in_construct: false, in_loop: false, breakable: None });
         let active = self.waiting.is_active(builder);
-        builder.if_then(active, |builder| _ = once(builder, arm));
+        builder.if_then(active, |builder| {
+            if breaks {
+                builder.within(arm, |builder| builder.effect(Op::Break, &[]));
+                once(builder, arm);
+            } else {
+                builder.module[builder.block].body = std::mem::take(&mut builder.module[arm].body);
+            }
+        });
 
         for (&value, &slot) in values.iter().zip(&end.slots) {
             self.replacements.set(value, builder.load(slot));
@@ -81,7 +83,7 @@ impl Lockstep<'_> {
         (pointers, values)
     }
 
-    /// Turns the exits that leave the stretch into waiting, and says whether `block` has any.
+    /// Turns the exits that leave the stretch into waiting, and says whether one of them became a `Break`.
     fn redirect(&mut self, builder: &mut Builder, block: Block, targets: &Targets, nesting: Nesting) -> bool {
         let mut leaves = false;
         let instructions = std::mem::take(&mut builder.module[block].body);
@@ -93,9 +95,14 @@ impl Lockstep<'_> {
                     let operands = Values::from(builder.module.operands(instruction));
                     target.slots.iter().zip(operands).for_each(|(&slot, value)| builder.store(slot, value));
                     self.waiting.set(builder, target.label);
-                    let zeros = break_operands(builder.module, nesting);
-                    builder.effect(Op::Break, &zeros);
-                    leaves = true;
+                    if nesting.in_construct {
+                        let zeros = break_operands(builder.module, nesting);
+                        builder.effect(Op::Break, &zeros);
+                        leaves = true;
+                    }
+                    continue;
+                }
+                if op == Op::Unreachable && !nesting.in_construct {
                     continue;
                 }
                 builder.module[block].body.push(instruction);
