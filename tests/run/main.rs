@@ -1,10 +1,14 @@
 //! The tests that run shaders, on every device.
 
+mod api;
 mod barriers;
 mod bench;
 mod blocks;
+mod examples;
+mod files;
 mod formats;
 mod image_atomics;
+mod process;
 mod random;
 mod reference;
 mod sampling;

@@ -1,0 +1,233 @@
+//! `texelc run` and `texelc devices`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
+use texelc_runtime::files::Picture;
+use texelc_runtime::{Format, ImageInfo};
+
+use crate::Project;
+
+const SCALE: &str = "#version 460
+    layout(local_size_x = 4, local_size_y = 4) in;
+    layout(set = 1, binding = 0) uniform sampler2D src;
+    layout(set = 1, binding = 1) uniform writeonly image2D dst;
+    layout(set = 2, binding = 0) uniform sampler2D never_used;
+    layout(set = 0, binding = 0) uniform Settings { vec2 shift; } settings;
+    layout(push_constant) uniform Push { float gain; };
+    layout(constant_id = 0) const float BIAS = 0.0;
+    void main() {
+        vec2 centre = (vec2(gl_GlobalInvocationID.xy) + 0.5 + settings.shift) / vec2(imageSize(dst));
+        imageStore(dst, ivec2(gl_GlobalInvocationID.xy), gain * texture(src, centre) + BIAS);
+    }";
+
+const STEP: &str = "#version 460
+    #extension GL_GOOGLE_include_directive : require
+    #include \"factor.glsl\"
+    layout(local_size_x = 2) in;
+    layout(binding = 0) readonly buffer In { uint before[]; };
+    layout(binding = 1) buffer Out { uint after[]; };
+    layout(push_constant) uniform Push { uint add; };
+    void main() { after[gl_GlobalInvocationID.x] += FACTOR * before[gl_GlobalInvocationID.x] + add; }";
+
+const RAW_FLOATS: &str = "scale.comp --in src=floats.bin --size src=4x1 --format src=r32f --out dst=out.bin";
+
+fn project() -> Project {
+    let project =
+        Project::new(&[("scale.comp", SCALE), ("step.comp", STEP), ("lib/factor.glsl", "#define FACTOR 10u\n")]);
+    project.write("floats.bin", cast_slice(&[1_f32, 2.0, 4.0, 8.0]));
+    project.write("words.bin", cast_slice(&[1_u32, 2, 3]));
+    let bytes = (0..5 * 7).flat_map(|index| [2 * index, 0, 100, 254]).collect();
+    Picture { info: ImageInfo::d2(Format::Rgba8, 5, 7), bytes }.save(project.path("in.png")).unwrap();
+    project
+}
+
+impl Project {
+    /// The contents of `out.bin` after a run that succeeds.
+    #[track_caller]
+    fn results<T: Pod>(&self, arguments: &str) -> Vec<T> {
+        let outcome = self.run(&format!("run {arguments}"));
+        assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+        pod_collect_to_vec(&self.read("out.bin"))
+    }
+}
+
+#[test]
+fn a_picture_gives_its_size_and_format_to_the_output() {
+    let project = project();
+    let outcome = project.run("run scale.comp --in src=in.png --out dst=in.png --out 1.1=out.bin --set gain=0.5");
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    assert!(outcome.stderr.starts_with("texelc: running on ") && outcome.stdout.is_empty(), "{}", outcome.stderr);
+    let expected: Vec<u8> = (0..5 * 7).flat_map(|index| [index, 0, 50, 127]).collect();
+    assert_eq!(project.read("out.bin"), expected);
+    assert_eq!(Picture::open(project.path("in.png")).unwrap().bytes, expected);
+}
+
+#[test]
+fn samplers_and_values_are_set_on_every_device() {
+    let project = project();
+    project.write("push.bin", 2_f32.to_le_bytes());
+    let cases: [(&str, [f32; 4]); 5] = [
+        ("--set gain=1 --set shift=0.5,0", [1.5, 3.0, 6.0, 8.0]),
+        ("--set gain=1 --set shift=1.25,0 --sampler src=nearest,repeat", [2.0, 4.0, 8.0, 1.0]),
+        ("--set gain=1 --set settings.shift=2,0 --sampler 1.0=mirror", [4.0, 8.0, 8.0, 4.0]),
+        ("--set gain=1 --set shift=-1,0 --sampler src=linear,border", [0.0, 1.0, 2.0, 4.0]),
+        ("--in push=push.bin --set BIAS=-1 -O", [1.0, 3.0, 7.0, 15.0]),
+    ];
+    for api in texelc_runtime::Api::ALL {
+        for (flags, expected) in cases {
+            assert_eq!(
+                project.results::<f32>(&format!("{RAW_FLOATS} {flags} --device {}", api.name())),
+                expected,
+                "{flags} on {api:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn buffers_follow_their_files_and_repetitions_add_up() {
+    let (project, run) = (project(), "step.comp -I lib --in In=words.bin --out Out=out.bin");
+    assert_eq!(project.results::<u32>(run), [10, 20, 30]);
+    assert_eq!(project.results::<u32>(&format!("{run} --size Out=16 --groups 1 --set add=0x10")), [26, 36, 0, 0]);
+
+    let outcome =
+        project.run(&format!("run {run} --repeat 3 --json --device opencl:0 --images buffer --tune portable"));
+    let report: serde_json::Value = serde_json::from_slice(&outcome.stdout).unwrap();
+    assert!(report["device"].as_str().unwrap().starts_with("opencl:0") && outcome.stderr.is_empty());
+    assert!(
+        matches!(&report["kernel_ms"].as_array().unwrap()[..], times @ [_, _, _] if times.iter().all(|time| time.as_f64() > Some(0.0)))
+    );
+    assert_eq!(project.read("out.bin"), cast_slice(&[30_u32, 60, 90]));
+}
+
+#[test]
+fn a_pipeline_swaps_resources_between_repetitions() {
+    let project = project();
+    let pipeline = r#"{
+        "version": 1,
+        "include": ["../lib"],
+        "resources": { "state": { "file": "../words.bin" }, "next": { "size": { "of": "state" } } },
+        "passes": [{
+            "shader": "../step.comp", "bind": { "In": "state", "Out": "next" }, "set": { "add": 1 },
+            "repeat": 3, "swap": ["state", "next"]
+        }]
+    }"#;
+    // As an editor on Windows saves it.
+    project.write("pipes/a.json", format!("\u{feff}{}", pipeline.replace('\n', "\r\n")));
+    assert_eq!(project.results::<u32>("pipes/a.json --out state=out.bin"), [1132, 2152, 3172]);
+    assert_eq!(project.results::<u32>("pipes/a.json --out state=out.bin --set add=0"), [1020, 2040, 3060]);
+}
+
+#[test]
+fn faults_in_a_pipeline_are_named() {
+    let project = project();
+    let pass = r#"{ "shader": "scale.comp" }"#;
+    let cases = [
+        (r#""version": 2, "stages": []"#.to_owned(), "it has version 2, and this texelc reads version 1"),
+        (r#""version": 1, "passes": [{ "shadre": "a" }]"#.into(), "unknown field `shadre`"),
+        (r#""version": 1, "passes": [{ "shader": "absent.comp" }]"#.into(), "absent.comp: "),
+        (r#""version": 1, "passes": [{ "repeat": 2 }]"#.into(), "a pass has no `shader`"),
+        (r#""version": 1, "passes": [{ "shader": "scale.comp", "bind": { "dst": "a@1" } }]"#.into(), "has no level 1"),
+        (
+            format!(r#""version": 1, "passes": [{{ "repeat": 4000000000, "passes": [{pass}] }}]"#),
+            "more than 4194304 steps",
+        ),
+        (format!(r#""version": 1, "passes": [{pass}], "resources": {{ "dts": {{}} }}"#), "no pass binds `dts`"),
+        (
+            format!(r#""version": 1, "passes": [{pass}], "resources": {{ "dst": {{ "size": {{ "of": "dst" }} }} }}"#),
+            "follows itself",
+        ),
+        (
+            format!(r#""version": 1, "passes": [{pass}], "resources": {{ "dst": {{ "size": "big" }} }}"#),
+            "expected a size",
+        ),
+    ];
+    for (fields, message) in cases {
+        project.write("a.json", format!("{{ {fields} }}"));
+        let outcome = project.run("run a.json --in src=in.png");
+        assert!(outcome.status == 1 && outcome.stderr.contains(message), "{message}: {}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_failed_run_says_why_and_changes_no_file() {
+    let project = project();
+    project.write("bad.comp", "#version 460\nvoid main() { x = 1; }");
+    project.write("out.bin", "older");
+    let before = project.files();
+    let good = "scale.comp --in src=in.png --out dst=out.bin";
+    let cases = [
+        ("bad.comp".to_owned(), 1, "bad.comp:2:15: error"),
+        (
+            "scale.comp --out dst=out.bin --size dst=4x4".into(),
+            1,
+            "`src` is only read, so it needs a file: `--in src=FILE`",
+        ),
+        ("scale.comp --in src=absent.png --out dst=out.bin".into(), 1, "absent.png: "),
+        ("scale.comp --in src=floats.bin --out dst=out.bin".into(), 1, "give `--size src=WxH`"),
+        (format!("{RAW_FLOATS} --size src=5x1"), 1, "it has 16 bytes, but a r32f 2D image of 5 texels has 20"),
+        (format!("{good} --out src=absent/a.png"), 1, "absent/a.png: "),
+        (format!("{good} --out src=a.gif"), 1, "a.gif: the name must end in"),
+        (format!("{good} --out src=lib"), 1, "lib: "),
+        (format!("{good} --out src=out.bin"), 1, "two outputs"),
+        (format!("{good} --in source=in.png"), 1, "no resource called `source`"),
+        (format!("{good} --set gian=1"), 1, "no value called `gian`; there are `shift`, `gain`, `BIAS`"),
+        (format!("{good} --set shift=1"), 1, "`shift` wants 2 values"),
+        (format!("{good} --sampler dst=nearest"), 1, "no sampler called `dst`"),
+        (format!("{good} --format dst=r8ui"), 1, "`dst` wants a 2D image of float texels"),
+        (format!("{good} --size dst=1000000x1000000"), 1, "needs 4000000000000"),
+        (format!("{good} --device vulkan:99"), 1, "no device can run this"),
+        (format!("{good} --device metal"), 2, "a device is auto"),
+        (format!("{good} --size dst=4,4"), 2, "expected W, WxH or WxHxD"),
+        (format!("{good} --set gain=high"), 2, "`high` is not a number"),
+        (format!("{good} --repeat 0"), 2, "--repeat"),
+    ];
+    for (arguments, status, message) in cases {
+        let outcome = project.run(&format!("run {arguments}"));
+        assert!(outcome.status == status && outcome.stderr.contains(message), "{arguments}: {}", outcome.stderr);
+    }
+    assert_eq!((project.files(), project.text("out.bin")), (before, "older".into()));
+}
+
+#[test]
+fn devices_are_listed_even_without_drivers() {
+    let project = project();
+    let listed = String::from_utf8(project.run("devices").stdout).unwrap();
+    assert!(listed.contains("opencl:0 (") && listed.contains("vulkan:0 ("), "{listed}");
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_texelc"));
+    command
+        .arg("devices")
+        .env("OCL_ICD_VENDORS", project.path("lib"))
+        .env("VK_ICD_FILENAMES", project.path("absent.json"));
+    let listed = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    assert!(listed.contains("opencl: none, since") && listed.contains("vulkan: none, since"), "{listed}");
+}
+
+#[test]
+fn watching_runs_again_when_an_included_file_changes() {
+    struct Watcher(std::process::Child);
+    impl Drop for Watcher {
+        fn drop(&mut self) {
+            self.0.kill().and_then(|()| self.0.wait()).unwrap();
+        }
+    }
+    let project = project();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_texelc"));
+    command
+        .args("run step.comp -I lib --in In=words.bin --out Out=out.bin --watch".split(' '))
+        .current_dir(project.path(""));
+    let mut watcher = Watcher(command.stderr(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(watcher.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut next_run = || lines.by_ref().take_while(|line| !line.contains("watching 3 files")).collect::<String>();
+
+    next_run();
+    project.write("lib/factor.glsl", "#define FACTOR nonsense\n");
+    assert!(next_run().contains("error"));
+    assert_eq!(project.read("out.bin"), cast_slice(&[10_u32, 20, 30]));
+    project.write("lib/factor.glsl", "#define FACTOR 7u\n");
+    next_run();
+    assert_eq!(project.read("out.bin"), cast_slice(&[7_u32, 14, 21]));
+}
