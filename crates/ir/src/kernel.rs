@@ -14,7 +14,7 @@
 //!   `Mod` and `FindMsb` are unsigned, and `FindLsb` and `BitReverse` are gone.
 //! - `Print` has a format for C's `printf`, and a scalar of just the right type for each conversion.
 
-use crate::{Atomic, Binding, Format, Global, ImageShape, Memory, Name, Scalar};
+use crate::{Atomic, Binding, Format, Global, ImageShape, Memory, Name, Scalar, Text};
 
 /// An operation that only the lowered form has. Each comment lists the operands in brackets.
 ///
@@ -51,6 +51,22 @@ pub enum KernelOp {
     LocalId(u8),
     GroupId(u8),
     GroupCount(u8),
+    /// Only in a module that is lowered for checking. See [`Watch`] for the operands.
+    Watch(Watch),
+}
+
+/// Tells a checker what the source does at this point, which the lowered code no longer shows. It changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Watch {
+    /// \[\]: one of the shader's own barriers for the group. Lowering adds others, which order nothing for it.
+    GroupBarrier,
+    /// \[\]: the same for a subgroup.
+    SubgroupBarrier,
+    /// \[\]: the invocation returns before the end of `main`.
+    Return,
+    /// \[index, length\]: 32-bit integers or vectors of them. Read as unsigned, each index should be below its length.
+    /// The text says what is indexed.
+    Range(Text),
 }
 
 impl KernelOp {

@@ -44,6 +44,7 @@ impl Body<'_, '_> {
             KernelOp::LocalId(axis) => id("get_local_id", axis),
             KernelOp::GroupId(axis) => id("get_group_id", axis),
             KernelOp::GroupCount(axis) => id("get_num_groups", axis),
+            KernelOp::Watch(_) => unreachable!("a module that is lowered for checking is not printed"),
             KernelOp::ImageExtent(axis) => {
                 let function = match (axis, self.module.image_type(operands[0]).shape.dimension) {
                     (0, _) => "get_image_width",

@@ -88,6 +88,12 @@ codes! {
 
     // Targets.
     500 Target "The target cannot express this",
+
+    // Found by running a shader with `--check`.
+    600 DataRace "Two invocations reach the same memory in no fixed order, and one of them writes it",
+    601 UnsetShared "Shared memory is read before anything has written it",
+    602 DivergentBarrier "Only some of a group's invocations reach a barrier",
+    603 AccessOutOfRange "An index or a texel coordinate is out of range when the shader runs",
 }
 
 impl fmt::Display for Code {

@@ -35,6 +35,12 @@ pub fn name_of(module: &Module, global: Global) -> Name {
     }
 }
 
+/// The length of an array of descriptors, as it is declared or bound.
+pub fn bound_count(module: &Module, array: Global, options: &Options) -> Option<u32> {
+    let mut bound = options.resources.iter().filter(|bound| bound.name == module[array].name);
+    module.types.part_count(module[array].ty).or_else(|| bound.find_map(|bound| bound.count))
+}
+
 pub fn split_arrays(module: &mut Module, options: &Options) -> Result<Elements, Diagnostic> {
     let mut splitter = Splitter { options, globals: FxHashMap::default(), error: None };
     rewrite_all(module, |builder, instruction| splitter.visit(builder, instruction));
@@ -86,7 +92,7 @@ impl Splitter<'_> {
             pointers[position] = builder.access(element, &indices[1..], false);
             this.resolve(builder, instruction, pointers)
         };
-        let (ty, count) = (builder.ty(instruction), self.count(builder.module, array));
+        let (ty, count) = (builder.ty(instruction), bound_count(builder.module, array, self.options));
         match builder.module.integer(selector).map(|index| index as u32) {
             Some(index) if count.is_none_or(|count| index < count) => choose(self, builder, index),
             Some(_) if ty == Type::VOID => instruction,
@@ -97,11 +103,6 @@ impl Splitter<'_> {
                     .unwrap_or(instruction)
             }
         }
-    }
-
-    fn count(&self, module: &Module, array: Global) -> Option<u32> {
-        let mut bound = self.options.resources.iter().filter(|bound| bound.name == module[array].name);
-        module.types.part_count(module[array].ty).or_else(|| bound.find_map(|bound| bound.count))
     }
 
     fn within_limit(&mut self, builder: &Builder, array: Global, count: u32) -> u32 {

@@ -7,9 +7,9 @@ use super::arguments::Resources;
 use super::build::{Helpers, named, operands, rewrite_all, uint};
 use super::texels::Image;
 use super::usage::targets;
-use super::{atomics, sampling};
+use super::{Options, atomics, sampling};
 
-pub fn lower(module: &mut Module, resources: &Resources) {
+pub fn lower(module: &mut Module, resources: &Resources, options: &Options) {
     let mut helpers = Helpers::new();
     rewrite_all(module, |builder, instruction| {
         let data = builder.module[instruction];
@@ -29,7 +29,8 @@ pub fn lower(module: &mut Module, resources: &Resources) {
         let passed = (1..operands.len()).filter(|&position| !built_in.contains(&Some(position)));
         let arguments: Values = passed.clone().map(|position| operands[position]).collect();
         let types: Vec<Type> = arguments.iter().map(|&argument| builder.ty(argument)).collect();
-        let key = (data.op, global, sampler, types, built_in.map(|position| position.map(|at| operands[at])));
+        let own_span = options.for_checking.then_some(data.span);
+        let key = (data.op, global, sampler, types, own_span, built_in.map(|position| position.map(|at| operands[at])));
         let name = format!("{action}_{}", builder.module[image.data].name);
         Some(helpers.call(builder, key, (&name, data.ty), &arguments, |builder, params| {
             let mut operands = operands.clone();

@@ -22,6 +22,7 @@ mod support;
 mod texels;
 mod usage;
 mod variables;
+mod watch;
 
 pub use options::{Bound, Device, Images, Options};
 use texelc_ir::Module;
@@ -33,6 +34,9 @@ use texelc_source::Diagnostic;
 /// Only what `main` reaches can be refused. The declarations of the resources stay as they are.
 pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagnostic>> {
     let group_size = support::check(module)?;
+    if options.for_checking {
+        watch::insert(module, options);
+    }
     let elements = descriptors::split_arrays(module, options).map_err(|error| vec![error])?;
     // What the later steps add is legal as it stands, so it needs none of this step's precautions.
     print::normalise_formats(module);
@@ -45,7 +49,7 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagn
     let mut resources = arguments::plan(module, options, &uses, &elements, &mut kernel)?;
     let shared = shared::plan(module, &uses, &mut resources.buffers, &mut kernel);
     memory::lower(module, &resources.buffers);
-    images::lower(module, &resources);
+    images::lower(module, &resources, options);
     subgroups::lower(module, &mut kernel);
     shared::clear(module, &shared, options, group_size);
     usage::note_needs(module, &mut kernel.needs);

@@ -10,8 +10,9 @@ pub struct Options {
     pub device: Option<Device>,
     /// Of several entries for one resource, the first counts.
     pub resources: Vec<Bound>,
-    /// Leaves out the code that zeroes `shared` variables, for a device that reports reads of unset ones.
-    pub leave_shared_unset: bool,
+    /// For a device that reports a shader's faults, and not for printing: `shared` variables start unset, each access
+    /// keeps its own span, and [`texelc_ir::kernel::Watch`]es mark what lowering would hide.
+    pub for_checking: bool,
 }
 
 /// Which form images should take.

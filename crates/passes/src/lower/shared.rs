@@ -45,8 +45,7 @@ pub fn prepare(module: &mut Module, build: impl FnOnce(&mut Builder)) {
 }
 
 pub fn clear(module: &mut Module, variables: &[Shared], options: &Options, group_size: [u32; 3]) {
-    let mut cleared =
-        variables.iter().filter(|shared| shared.has_initializer || !options.leave_shared_unset).peekable();
+    let mut cleared = variables.iter().filter(|shared| shared.has_initializer || !options.for_checking).peekable();
     if cleared.peek().is_some() {
         prepare(module, |builder| cleared.for_each(|shared| clear_one(builder, shared, group_size)));
     }

@@ -12,6 +12,7 @@ mod lanes;
 mod masks;
 mod math;
 mod planes;
+mod scalar_form;
 mod scalarise;
 mod sums;
 mod unroll;
@@ -26,6 +27,7 @@ use texelc_source::{Code, Diagnostic};
 use crate::optimise::{Inlining, clean_up, inline, merge_returns};
 use crate::structure::{contains, for_each, size};
 use grid::Grid;
+pub use scalar_form::into_scalar_form;
 
 /// Past this many instructions a driver takes minutes to build the kernel.
 const MAX_INSTRUCTIONS: usize = 100_000;
@@ -129,6 +131,6 @@ fn check_size(module: &Module, instructions: usize) -> Result<(), Diagnostic> {
 }
 
 fn too_large(module: &Module, reason: &str) -> Diagnostic {
-    let message = format!("this shader is too large for `--tune cpu`: it {reason}");
-    Diagnostic::error(Code::Limit, module[module.entry].span, message).with_help("use `--tune portable`")
+    let message = format!("this shader is too large for `--tune cpu` and the `cpu` device: it {reason}");
+    Diagnostic::error(Code::Limit, module[module.entry].span, message).with_help("use OpenCL with `--tune portable`")
 }

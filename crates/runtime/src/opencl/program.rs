@@ -51,7 +51,7 @@ impl Program {
             let mut shader = self.shader.to_compiled();
             let device = Some(self.driver.native.for_lowering.clone());
             shader.options.lowering =
-                lower::Options { images, device, resources: resources.to_vec(), leave_shared_unset: false };
+                lower::Options { images, device, resources: resources.to_vec(), for_checking: false };
             shader.options.tune = tune;
             shader.opencl()
         };

@@ -6,7 +6,7 @@
 use std::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use rustc_hash::FxHashMap;
-use texelc_ir::{Builder, Function, Math, Number, Op, Scalar, Value, Values};
+use texelc_ir::{Builder, Function, Math, Module, Number, Op, Scalar, Value, Values};
 
 use super::lanes::Lanes;
 use crate::structure::add_function;
@@ -31,13 +31,8 @@ impl Library {
     /// Appends a call that computes `op` on `float`s, if there is one.
     pub fn call(&mut self, lanes: &mut Lanes, op: Math, operands: &[Value]) -> Option<Value> {
         let name = name(op)?;
-        if op == Math::Pow
-            && let Some(Number::Float(power @ (1.0 | 2.0 | 3.0 | 4.0))) = lanes.builder.module.number(operands[1])
-        {
-            // Drivers multiply, and so shaders get away with a negative base.
-            return Some(
-                (1..power as u32).fold(operands[0], |product, _| lanes.math(Math::Mul, &[product, operands[0]])),
-            );
+        if let Some(factors) = small_power(lanes.builder.module, op, operands) {
+            return Some((1..factors).fold(operands[0], |product, _| lanes.math(Math::Mul, &[product, operands[0]])));
         }
         let (ty, arguments) = (lanes.vector(Scalar::F32), operands.iter().map(|&x| lanes.wide(x)).collect::<Values>());
         let function = *self.0.entry(op).or_insert_with(|| {
@@ -49,6 +44,23 @@ impl Library {
             function
         });
         Some(lanes.builder.push(Op::Call(function), ty, &arguments))
+    }
+}
+
+/// Appends the arithmetic for `op` on `float`s, if there is any.
+pub fn expand(builder: &mut Builder, op: Math, operands: &[Value]) -> Option<Value> {
+    name(op)?;
+    Some(match small_power(builder.module, op, operands) {
+        Some(factors) => (1..factors).fold(operands[0], |product, _| builder.math(Math::Mul, &[product, operands[0]])),
+        None => define(builder, op, operands),
+    })
+}
+
+/// The exponent of a power that drivers multiply out, so that shaders get away with a negative base.
+fn small_power(module: &Module, op: Math, operands: &[Value]) -> Option<u32> {
+    match (op, module.number(*operands.get(1)?)?) {
+        (Math::Pow, Number::Float(power @ (1.0 | 2.0 | 3.0 | 4.0))) => Some(power as u32),
+        _ => None,
     }
 }
 

@@ -1,0 +1,227 @@
+//! Runs the code for one batch of groups after another.
+
+use texelc_ir::{AtomicOp, Scalar};
+
+use crate::check::Checker;
+use crate::code::{Code, Instruction, MemoryKind, Move, Pair, Place, Register, Role};
+use crate::dispatch::coordinates;
+use crate::mask::{Mask, WIDTH};
+use crate::registers::{Lane, Registers};
+use crate::{Argument, Dispatch, Memory, Printed, View, compute};
+
+/// What one thread works with.
+pub struct Machine<'a> {
+    dispatch: Dispatch<'a>,
+    code: &'a Code,
+    /// One for each of the code's memories.
+    views: Vec<View<'a>>,
+    registers: Registers,
+    /// The registers for a group's id, with their axes.
+    group_ids: Vec<(Register, usize)>,
+    /// The lanes that are not active, by the instruction that they wait at, with the earliest last.
+    waiting: Vec<(usize, Mask)>,
+    /// Code that prints or is checked is ordered, so it has one machine, which gets these.
+    pub printed: Option<&'a mut Printed>,
+    pub checker: Option<Checker<'a>>,
+}
+
+/// The size of a thread's own copy of a memory, which is zero unless it is shared or private.
+pub fn own_bytes(code: &Code, kind: &MemoryKind) -> usize {
+    match *kind {
+        MemoryKind::Shared { bytes } => bytes * code.groups_in_batch,
+        MemoryKind::Private { bytes } => bytes * code.lanes(),
+        MemoryKind::Argument(_) | MemoryKind::Table(_) => 0,
+    }
+}
+
+impl<'a> Machine<'a> {
+    /// `own` has a memory of [`own_bytes`] for each of the code's.
+    pub fn new(dispatch: Dispatch<'a>, own: &'a [Memory]) -> Machine<'a> {
+        let code = &dispatch.program.code;
+        let view = |(kind, own): (&'a MemoryKind, &'a Memory)| match kind {
+            MemoryKind::Argument(argument) => dispatch.view(*argument),
+            MemoryKind::Table(table) => table.whole(),
+            MemoryKind::Shared { .. } | MemoryKind::Private { .. } => own.whole(),
+        };
+        let views = code.memories.iter().map(|memory| &memory.kind).zip(own).map(view).collect();
+        let (registers, group_ids, waiting, printed, checker) = Default::default();
+        let mut machine = Machine { dispatch, code, views, registers, group_ids, waiting, printed, checker };
+        code.registers.values().for_each(|&role| machine.add_register(role));
+        machine
+    }
+
+    fn add_register(&mut self, role: Role) {
+        let (lanes, size) = (self.code.lanes(), self.dispatch.program.kernel.group_size);
+        let is_uniform = matches!(role, Role::Constant(_) | Role::Argument { .. } | Role::GroupCount(_));
+        let register = self.registers.push(if is_uniform { 1 } else { lanes.div_ceil(WIDTH) });
+        let (registers, invocations) = (&mut self.registers, self.code.group_invocations);
+        match role {
+            Role::Constant(word) => registers.set_uniform(register, word),
+            Role::Argument { argument, word } => match self.dispatch.arguments[argument] {
+                Argument::Words(words) => registers.set_uniform(register, words[word]),
+                Argument::Memory(_) => panic!("a hidden argument is given as words"),
+            },
+            Role::GroupCount(axis) => registers.set_uniform(register, self.dispatch.groups[axis]),
+            Role::GroupId(axis) => self.group_ids.push((register, axis)),
+            Role::LocalId(axis) if size[axis] > 1 => {
+                let along = |lane| coordinates((lane % invocations) as u128, size)[axis];
+                registers.set_runs(register, 1, (0..lanes).map(along));
+            }
+            Role::Lane => registers.set_runs(register, 1, 0..lanes as u32),
+            Role::GroupInBatch => registers.set_runs(register, invocations, 0..self.code.groups_in_batch as u32),
+            Role::LocalId(_) | Role::Temporary => {}
+        }
+    }
+
+    /// Runs the groups with these ids, which are a batch or fewer.
+    pub fn run(&mut self, groups: &[[u32; 3]]) {
+        for &(register, axis) in &self.group_ids {
+            let ids = groups.iter().map(|id| id[axis]);
+            if ids.clone().all(|id| id == groups[0][axis]) {
+                self.registers.set_uniform(register, groups[0][axis]);
+            } else {
+                self.registers.set_runs(register, self.code.group_invocations, ids);
+            }
+        }
+        self.registers.activate(&Mask::first(groups.len() * self.code.group_invocations));
+        let mut next = 0;
+        while let Some(instruction) = self.code.instructions.get(next) {
+            if let Some(checker) = &mut self.checker {
+                checker.observe(instruction, &self.registers, &self.views);
+            }
+            next = self.execute(instruction).unwrap_or(next + 1);
+        }
+    }
+
+    /// Gives the instruction to go on at, unless that is the next.
+    #[inline]
+    fn execute(&mut self, instruction: &Instruction) -> Option<usize> {
+        match *instruction {
+            Instruction::Compute(ref step) => compute::run(&mut self.registers, step),
+            Instruction::Load { place, result } => self.load(place, result),
+            Instruction::Store { place, value } => self.store(place, value),
+            Instruction::Atomic { op, scalar, place, data, result } => self.atomic(op, scalar, place, data, result),
+            Instruction::Print { ref format, ref values } => {
+                for lane in self.registers.active().lanes() {
+                    let bits = values.iter().map(|&(scalar, pair)| (scalar, self.registers.wide_lane(pair, lane)));
+                    self.printed.iter_mut().for_each(|printed| printed.line(format, bits.clone()));
+                }
+            }
+            Instruction::Watch(..) => {}
+            Instruction::Branch { condition, target } => return self.branch(condition, target),
+            Instruction::Jump { target, ref moves } => return Some(self.jump(target, moves)),
+        }
+        None
+    }
+
+    fn branch(&mut self, condition: Register, target: usize) -> Option<usize> {
+        if !self.registers.varies(condition) {
+            return (self.registers.lane(condition, 0) == 0).then(|| self.jump(target, &[]));
+        }
+        let staying = self.registers.holding(condition);
+        if staying.is_empty() {
+            return Some(self.jump(target, &[]));
+        }
+        let leaving = self.registers.active().without(&staying);
+        if !leaving.is_empty() {
+            self.wait(target, &leaving);
+            self.registers.activate(&staying);
+        }
+        None
+    }
+
+    fn jump(&mut self, target: usize, moves: &[Move]) -> usize {
+        // The first lanes to arrive have nobody's values to keep, so what is uniform stays so.
+        if self.position(target).is_ok() {
+            moves.iter().for_each(|&one| self.registers.blend(one));
+        } else {
+            moves.iter().for_each(|&one| self.registers.copy(one));
+        }
+        if self.waiting.last().is_none_or(|&(earliest, _)| target < earliest) {
+            return target;
+        }
+        self.wait(target, &self.registers.active().clone());
+        let (earliest, lanes) = self.waiting.pop().expect("lanes have just begun to wait");
+        self.registers.activate(&lanes);
+        earliest
+    }
+
+    fn position(&self, target: usize) -> Result<usize, usize> {
+        self.waiting.binary_search_by(|(at, _)| target.cmp(at))
+    }
+
+    fn wait(&mut self, target: usize, lanes: &Mask) {
+        match self.position(target) {
+            Ok(position) => self.waiting[position].1.add(lanes),
+            Err(position) => self.waiting.insert(position, (target, *lanes)),
+        }
+    }
+
+    /// The view that a place is in, and the size of its units.
+    fn locate(&self, place: Place) -> (View<'a>, usize) {
+        let site = &self.code.sites[place.site as usize];
+        (self.views[site.memory], site.bytes)
+    }
+
+    fn load(&mut self, place: Place, result: Register) {
+        let (view, bytes) = self.locate(place);
+        if self.registers.varies(place.index) || self.registers.varies(place.guard) {
+            self.registers.write(result, true, |registers, row| view.gather(registers, place, bytes, row));
+        } else {
+            self.registers.set_uniform(result, view.load_uniform(&self.registers, place, bytes));
+        }
+    }
+
+    fn store(&mut self, place: Place, value: Register) {
+        let ((view, bytes), registers) = (self.locate(place), &self.registers);
+        let (values, first) = (registers.row(value), registers.first_lane_of_window());
+        let value = |lane: usize| values.block((lane - first) / WIDTH).0[lane % WIDTH];
+        if bytes == 4 {
+            view.each_unit(registers, place, 4, |lane, unit| view.memory.store(4, unit, value(lane)));
+        } else {
+            view.each_unit(registers, place, bytes, |lane, unit| view.memory.store(bytes, unit, value(lane)));
+        }
+    }
+
+    fn atomic(&mut self, op: AtomicOp, scalar: Scalar, place: Place, data: [Pair; 2], result: Pair) {
+        let ((view, _), is_wide) = (self.locate(place), scalar.bits() == 64);
+        let (memory, end) = (view.memory, view.units(4).end);
+        let _alone = memory.lock_atomics();
+        self.registers.write_pair(result, true, |registers, mut rows| {
+            let first = registers.first_lane_of_window();
+            rows.iter_mut().for_each(|row| row.fill(Default::default()));
+            view.each_unit(registers, place, 4, |lane, unit| {
+                let high = (is_wide && unit + 1 < end).then_some(unit + 1);
+                let old = u64::join(memory.load(4, unit), high.map_or(0, |high| memory.load(4, high)));
+                let new = updated(op, scalar, old, |operand| registers.wide_lane(data[operand], lane));
+                if new != old {
+                    memory.store(4, unit, new as u32);
+                    high.inspect(|&high| memory.store(4, high, (new >> 32) as u32));
+                }
+                for (row, half) in rows.iter_mut().zip(old.split()).filter(|(row, _)| !row.is_empty()) {
+                    row[(lane - first) / WIDTH].0[lane % WIDTH] = half;
+                }
+            });
+        });
+    }
+}
+
+/// What an atomic leaves in memory.
+#[inline]
+fn updated(op: AtomicOp, scalar: Scalar, old: u64, data: impl Fn(usize) -> u64) -> u64 {
+    // Flipping the sign makes signed integers compare as unsigned ones do.
+    let (value, sign) = (data(0), u64::from(scalar.is_signed()) << (scalar.bits() - 1));
+    match op {
+        AtomicOp::Load => old,
+        AtomicOp::Store | AtomicOp::Exchange => value,
+        AtomicOp::Add => old.wrapping_add(value),
+        AtomicOp::Subtract => old.wrapping_sub(value),
+        AtomicOp::Min => (old ^ sign).min(value ^ sign) ^ sign,
+        AtomicOp::Max => (old ^ sign).max(value ^ sign) ^ sign,
+        AtomicOp::And => old & value,
+        AtomicOp::Or => old | value,
+        AtomicOp::Xor => old ^ value,
+        AtomicOp::CompareSwap if old == value => data(1),
+        AtomicOp::CompareSwap => old,
+    }
+}
