@@ -58,7 +58,7 @@ impl Program {
         let options = lower::Options {
             images: lower::Images::Buffer,
             resources: resources.to_vec(),
-            for_checking: checks,
+            purpose: if checks { lower::Purpose::Checking } else { lower::Purpose::Running },
             ..lower::Options::default()
         };
         let kernel = texelc_passes::lower(module, &options)?;

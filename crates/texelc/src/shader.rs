@@ -161,8 +161,8 @@ impl Shader {
         let mut shader = self.clone();
         let mut lowering = self.options.lowering.clone();
         if self.options.tune == Tune::Cpu {
-            // Widening zeroes shared memory itself, and can only run OpenCL's image calls lane by lane.
-            lowering.leave_shared_unset = true;
+            lowering.purpose = passes::lower::Purpose::Widening;
+            // Widening can only run OpenCL's image calls lane by lane.
             lowering.images = if lowering.images == Images::Auto { Images::Buffer } else { lowering.images };
         }
         let kernel = shader.run_pass(|module| passes::lower(module, &lowering))?;

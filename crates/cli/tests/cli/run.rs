@@ -99,7 +99,7 @@ fn buffers_follow_their_files_and_repetitions_add_up() {
     assert!(
         matches!(&report["kernel_ms"].as_array().unwrap()[..], times @ [_, _, _] if times.iter().all(|time| time.as_f64() > Some(0.0)))
     );
-    assert_eq!(project.read("out.bin"), cast_slice(&[30_u32, 60, 90]));
+    assert_eq!(project.read("out.bin"), cast_slice::<_, u8>(&[30_u32, 60, 90]));
 }
 
 #[test]
@@ -226,8 +226,8 @@ fn watching_runs_again_when_an_included_file_changes() {
     next_run();
     project.write("lib/factor.glsl", "#define FACTOR nonsense\n");
     assert!(next_run().contains("error"));
-    assert_eq!(project.read("out.bin"), cast_slice(&[10_u32, 20, 30]));
+    assert_eq!(project.read("out.bin"), cast_slice::<_, u8>(&[10_u32, 20, 30]));
     project.write("lib/factor.glsl", "#define FACTOR 7u\n");
     next_run();
-    assert_eq!(project.read("out.bin"), cast_slice(&[7_u32, 14, 21]));
+    assert_eq!(project.read("out.bin"), cast_slice::<_, u8>(&[7_u32, 14, 21]));
 }

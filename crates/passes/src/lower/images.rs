@@ -3,6 +3,7 @@
 use texelc_ir::kernel::Sampler;
 use texelc_ir::{Builder, Math, Memory, Module, Op, Scalar, TextureOperands, Type, Value, Values};
 
+use super::Purpose;
 use super::arguments::Resources;
 use super::build::{Helpers, named, operands, rewrite_all, uint};
 use super::texels::Image;
@@ -29,7 +30,7 @@ pub fn lower(module: &mut Module, resources: &Resources, options: &Options) {
         let passed = (1..operands.len()).filter(|&position| !built_in.contains(&Some(position)));
         let arguments: Values = passed.clone().map(|position| operands[position]).collect();
         let types: Vec<Type> = arguments.iter().map(|&argument| builder.ty(argument)).collect();
-        let own_span = options.for_checking.then_some(data.span);
+        let own_span = (options.purpose == Purpose::Checking).then_some(data.span);
         let key = (data.op, global, sampler, types, own_span, built_in.map(|position| position.map(|at| operands[at])));
         let name = format!("{action}_{}", builder.module[image.data].name);
         Some(helpers.call(builder, key, (&name, data.ty), &arguments, |builder, params| {

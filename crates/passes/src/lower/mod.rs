@@ -24,7 +24,7 @@ mod usage;
 mod variables;
 mod watch;
 
-pub use options::{Bound, Device, Images, Options};
+pub use options::{Bound, Device, Images, Options, Purpose};
 use texelc_ir::Module;
 use texelc_ir::kernel::Kernel;
 use texelc_source::Diagnostic;
@@ -34,7 +34,7 @@ use texelc_source::Diagnostic;
 /// Only what `main` reaches can be refused. The declarations of the resources stay as they are.
 pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagnostic>> {
     let group_size = support::check(module)?;
-    if options.for_checking {
+    if options.purpose == Purpose::Checking {
         watch::insert(module, options);
     }
     let elements = descriptors::split_arrays(module, options).map_err(|error| vec![error])?;

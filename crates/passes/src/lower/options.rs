@@ -10,9 +10,20 @@ pub struct Options {
     pub device: Option<Device>,
     /// Of several entries for one resource, the first counts.
     pub resources: Vec<Bound>,
-    /// For a device that reports a shader's faults, and not for printing: `shared` variables start unset, each access
-    /// keeps its own span, and [`texelc_ir::kernel::Watch`]es mark what lowering would hide.
-    pub for_checking: bool,
+    pub purpose: Purpose,
+}
+
+/// What will be done with the lowered module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// It is printed or interpreted as it is.
+    #[default]
+    Running,
+    /// It is widened, which zeroes `shared` variables more cheaply than the invocations can.
+    Widening,
+    /// A device looks for its faults: `shared` variables start unset, each access keeps its own span, and
+    /// [`texelc_ir::kernel::Watch`]es mark what lowering would hide.
+    Checking,
 }
 
 /// Which form images should take.

@@ -4,6 +4,7 @@ use texelc_ir::kernel::Kernel;
 use texelc_ir::{Builder, Global, Math, Module, Name, Scalar, Space, Type, Values};
 
 use super::Options;
+use super::Purpose;
 use super::build::{Place, WORKGROUP_BARRIER, add_memory, count_to, step, uint};
 use super::builtins::local_index;
 use super::descriptors::name_of;
@@ -45,7 +46,8 @@ pub fn prepare(module: &mut Module, build: impl FnOnce(&mut Builder)) {
 }
 
 pub fn clear(module: &mut Module, variables: &[Shared], options: &Options, group_size: [u32; 3]) {
-    let mut cleared = variables.iter().filter(|shared| shared.has_initializer || !options.for_checking).peekable();
+    let mut cleared =
+        variables.iter().filter(|shared| shared.has_initializer || options.purpose == Purpose::Running).peekable();
     if cleared.peek().is_some() {
         prepare(module, |builder| cleared.for_each(|shared| clear_one(builder, shared, group_size)));
     }

@@ -51,7 +51,7 @@ impl Program {
             let mut shader = self.shader.to_compiled();
             let device = Some(self.driver.native.for_lowering.clone());
             shader.options.lowering =
-                lower::Options { images, device, resources: resources.to_vec(), for_checking: false };
+                lower::Options { images, device, resources: resources.to_vec(), ..Default::default() };
             shader.options.tune = tune;
             shader.opencl()
         };
