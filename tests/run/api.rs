@@ -1,13 +1,13 @@
 //! The runtime's API: what it runs, and what it refuses.
 
-use bytemuck::{cast_slice, pod_collect_to_vec};
+use bytemuck::pod_collect_to_vec;
 use texelc_runtime::{
     Api, Choice, Device, Dispatch, Error, Format, ImageInfo, Images, Number, ProgramOptions, Region, Registry, Result,
     Tune,
 };
 use texelc_tests::run::{Run, device, shader, targets};
 
-use crate::reference::Noise;
+use crate::reference::{Noise, bytes_of};
 use crate::shapes::{named, small};
 
 /// Makes each texel of `dst` twice that of `src`, plus `add`.
@@ -30,7 +30,7 @@ fn refusal<T>(result: Result<T>) -> String {
 fn chained_dispatches_see_each_other_across_forms() -> Result<()> {
     for target in targets() {
         let (device, queue, info) = (&target.device, target.device.queue(), ImageInfo::d2(Format::R32ui, 9, 3));
-        let (a, b) = (device.image_from(info, cast_slice(&[1_u32; 27]))?, device.image(info)?);
+        let (a, b) = (device.image_from(info, bytes_of(&[1_u32; 27]))?, device.image(info)?);
         let native = ProgramOptions { images: Images::Native, tune: Some(Tune::Portable), ..target.options };
         let call = |call: Dispatch, src, dst, add: u32| {
             call.covering(info.size).bind("src", src)?.bind("dst", dst)?.set("add", [add])
@@ -45,10 +45,10 @@ fn chained_dispatches_see_each_other_across_forms() -> Result<()> {
             [false, false, false, true],
             "{target}"
         );
-        assert_eq!(queue.read_image(&b)?, cast_slice(&[13_u32; 27]), "{target}");
+        assert_eq!(queue.read_image(&b)?, bytes_of(&[13_u32; 27]), "{target}");
 
         // A write to part of an image keeps what a kernel left in the rest.
-        queue.write_region(&a, Region { level: 0, origin: [0; 3], size: [1; 3] }, cast_slice(&[100_u32]))?;
+        queue.write_region(&a, Region { level: 0, origin: [0; 3], size: [1; 3] }, bytes_of(&[100_u32]))?;
         drop(a);
         queue.dispatch(&there).run()?;
         assert_eq!(pod_collect_to_vec::<u8, u32>(&queue.read_image(&b)?)[..2], [201, 13], "{target}");
@@ -93,11 +93,11 @@ fn one_level_is_written_from_another() -> Result<()> {
     for target in targets() {
         let (queue, info) = (target.device.queue(), ImageInfo { levels: 3, ..ImageInfo::d2(Format::R32ui, 4, 2) });
         let image = target.device.image(info)?;
-        queue.write_image(&image.level(0)?, cast_slice(&[1_u32, 2, 3, 4, 5, 6, 7, 8]))?;
+        queue.write_image(&image.level(0)?, bytes_of(&[1_u32, 2, 3, 4, 5, 6, 7, 8]))?;
         let call = target.program(&shader(DOUBLE))?.call().set("add", [0])?;
         let step = |level| call.clone().bind("src", &image.level(level)?)?.bind("dst", &image.level(level + 1)?);
         queue.dispatch(&step(0)?).then(&step(1)?).run()?;
-        assert_eq!(queue.read_image(&image)?, cast_slice(&[1_u32, 2, 3, 4, 5, 6, 7, 8, 2, 4, 4]), "{target}");
+        assert_eq!(queue.read_image(&image)?, bytes_of(&[1_u32, 2, 3, 4, 5, 6, 7, 8, 2, 4, 4]), "{target}");
     }
     Ok(())
 }

@@ -2,12 +2,11 @@
 
 use std::fs;
 
-use bytemuck::cast_slice;
 use tempfile::TempDir;
 use texelc_runtime::files::{Picture, Wanted};
 use texelc_runtime::{Encoding, Format, ImageInfo, ImageShape, Result, Scalar};
 
-use crate::reference::{Noise, assert_close, reals};
+use crate::reference::{Noise, assert_close, bytes_of, reals};
 use crate::shapes::{named, small};
 
 fn wanted(shape: &str, format: Option<Format>) -> Wanted {
@@ -69,25 +68,20 @@ fn every_kind_of_png_reads_as_rgba() -> Result<()> {
         (Indexed, Four, &[0x10], &[4, 5, 6, 255, 1, 2, 3, 7]),
         (Rgb, Eight, &[1, 2, 3, 4, 5, 6], &[1, 2, 3, 255, 4, 5, 6, 255]),
         (Rgba, Eight, &[9, 8, 7, 0, 4, 5, 6, 1], &[9, 8, 7, 0, 4, 5, 6, 1]),
-        (
-            Grayscale,
-            Sixteen,
-            &[1, 2, 3, 4],
-            cast_slice(&[0x102_u16, 0x102, 0x102, 0xffff, 0x304, 0x304, 0x304, 0xffff]),
-        ),
+        (Grayscale, Sixteen, &[1, 2, 3, 4], bytes_of(&[0x102_u16, 0x102, 0x102, 0xffff, 0x304, 0x304, 0x304, 0xffff])),
     ];
     for (color, depth, data, expected) in cases {
         assert_eq!(read("a.PNG", &png(color, depth, data), wanted("2D", None))?.bytes, expected, "{color:?}");
     }
     let grey = png(Grayscale, Eight, &[51, 255]);
-    assert_eq!(read("a.png", &grey, wanted("2D", Some(Format::R32f)))?.bytes, cast_slice(&[0.2_f32, 1.0]));
-    assert_eq!(read("a.png", &grey, wanted("2D", Some(Format::R32ui)))?.bytes, cast_slice(&[51_u32, 255]));
+    assert_eq!(read("a.png", &grey, wanted("2D", Some(Format::R32f)))?.bytes, bytes_of(&[0.2_f32, 1.0]));
+    assert_eq!(read("a.png", &grey, wanted("2D", Some(Format::R32ui)))?.bytes, bytes_of(&[51_u32, 255]));
     Ok(())
 }
 
 #[test]
 fn a_png_keeps_sixteen_bits_of_what_has_more_than_eight() {
-    let picture = Picture { info: ImageInfo::d2(Format::R32f, 3, 1), bytes: cast_slice(&[-1_f32, 0.25, 7.0]).into() };
+    let picture = Picture { info: ImageInfo::d2(Format::R32f, 3, 1), bytes: bytes_of(&[-1_f32, 0.25, 7.0]).into() };
     let mut reader = png::Decoder::new(std::io::Cursor::new(written("a.png", &picture))).read_info().unwrap();
     let mut data = [0; 6];
     assert_eq!(reader.next_frame(&mut data).unwrap().color_type, png::ColorType::Grayscale);
@@ -119,14 +113,14 @@ fn ktx2_tells_its_own_format_size_and_levels() -> Result<()> {
     }
     let file = written("a.ktx2", &noise(small(named("CubeArray"), Format::Rgba8, 4)));
     // The format, the type's size, the width, height and depth, the layers, faces and levels.
-    assert_eq!(&file[12..44], cast_slice::<u32, u8>(&[37, 1, 4, 4, 0, 2, 6, 1]));
+    assert_eq!(&file[12..44], bytes_of(&[37, 1, 4, 4, 0, 2, 6, 1]));
     Ok(())
 }
 
 #[test]
 fn lossy_files_come_close() {
     let values: Vec<f32> = (0..64).flat_map(|index| [0.3 + index as f32 / 200.0, 0.5, 0.25, 1.0]).collect();
-    let picture = Picture { info: ImageInfo::d2(Format::Rgba32f, 8, 8), bytes: cast_slice(&values).into() };
+    let picture = Picture { info: ImageInfo::d2(Format::Rgba32f, 8, 8), bytes: bytes_of(&values).into() };
     for name in ["a.jpg", "a.hdr"] {
         assert_close(
             &reals(Format::Rgba32f, &round_trip(name, &picture).bytes),
@@ -136,21 +130,21 @@ fn lossy_files_come_close() {
         );
     }
     let bright = [b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n".as_slice(), &[128, 64, 32, 133]].concat();
-    assert_eq!(read("a.hdr", &bright, wanted("2D", None)).unwrap().bytes, cast_slice(&[16_f32, 8.0, 4.0, 1.0]));
+    assert_eq!(read("a.hdr", &bright, wanted("2D", None)).unwrap().bytes, bytes_of(&[16_f32, 8.0, 4.0, 1.0]));
 }
 
 #[test]
 fn numpy_arrays_are_read_in_any_order_and_width() -> Result<()> {
     let doubles =
-        npy("{'descr': '<f8', 'fortran_order': False, 'shape': (1, 1, 3), }", cast_slice(&[1.5_f64, -2.0, 300.0]));
-    assert_eq!(read("a.npy", &doubles, wanted("2D", None))?.bytes, cast_slice(&[1.5_f32, -2.0, 300.0, 1.0]));
+        npy("{'descr': '<f8', 'fortran_order': False, 'shape': (1, 1, 3), }", bytes_of(&[1.5_f64, -2.0, 300.0]));
+    assert_eq!(read("a.npy", &doubles, wanted("2D", None))?.bytes, bytes_of(&[1.5_f32, -2.0, 300.0, 1.0]));
 
     let columns =
         npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", &[0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 255, 250]);
     let picture = read("a.npy", &columns, wanted("2D", Some(Format::R32f)))?;
     assert_eq!(
         (picture.info.size, picture.bytes.as_slice()),
-        ([3, 2, 1], cast_slice(&[1_f32, 2.0, 3.0, 4.0, 5.0, -6.0]))
+        ([3, 2, 1], bytes_of(&[1_f32, 2.0, 3.0, 4.0, 5.0, -6.0]))
     );
 
     let file = written("a.npy", &noise(small(named("2DMSArray"), Format::Rg16f, 5)));

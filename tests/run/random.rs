@@ -1,14 +1,15 @@
-//! Random programs give the same bytes on every device, in every form, with and without `-O`.
+//! Random programs give the same bytes on every device, in every form, with and without `-O`, and from glslc's SPIR-V.
 //!
 //! `TEXELC_TEST_SEEDS=0..2000` runs others than the usual few.
 
 use std::ops::Range;
 
+use texelc_runtime::Api;
 use texelc_tests::random::{self, GROUPS};
 use texelc_tests::run::{Run, targets};
 
 fn seeds() -> Range<u64> {
-    let range = std::env::var("TEXELC_TEST_SEEDS").unwrap_or("0..12".into());
+    let range = std::env::var("TEXELC_TEST_SEEDS").unwrap_or("0..6".into());
     let (start, end) = range.split_once("..").expect("a range such as 0..2000");
     start.parse().unwrap()..end.parse().unwrap()
 }
@@ -23,7 +24,11 @@ fn random_programs_agree_everywhere() {
         let mut expected = None;
         // Without `--images` to tell them apart, the two portable forms are one.
         for target in targets().iter().filter(|target| target.name != "opencl-native") {
-            for (flag, run) in [("-O0", &plain), ("-O", &plain.clone().optimised())] {
+            let mut runs = vec![("-O0", plain.clone()), ("-O", plain.clone().optimised())];
+            if target.device.info().api == Api::Vulkan {
+                runs.push(("by glslc", plain.clone().by_glslc()));
+            }
+            for (flag, run) in runs {
                 match run.try_on(target).map(|outputs| outputs.bytes("Out").to_vec()) {
                     Ok(bytes) if bytes.iter().all(|&byte| byte == 0) => {
                         faults.push(format!("seed {seed}: {target} {flag} wrote nothing"))

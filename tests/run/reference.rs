@@ -106,3 +106,7 @@ fn known_bit_patterns() {
     assert_eq!(join(Format::Rgb10a2ui, &[1, 2, 3, 1]), 0x4030_0801_u32.to_le_bytes());
     assert_eq!(signed(0x80, 8), -128);
 }
+
+pub fn bytes_of<T: bytemuck::Pod>(values: &[T]) -> &[u8] {
+    bytemuck::cast_slice(values)
+}

@@ -1,5 +1,6 @@
 //! What the end-to-end tests share.
 
+pub mod glslc;
 pub mod random;
 pub mod run;
 pub mod spirv;

@@ -4,13 +4,15 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use bytemuck::Pod;
 use texelc_runtime::{
     Api, Bindable, Choice, Device, ImageInfo, Images, Number, Options, Program, ProgramOptions, Result, Sampler,
     Shader, Source, Tune,
 };
+
+use crate::glslc;
 
 /// A device, and a form of kernel on it.
 pub struct Target {
@@ -21,15 +23,14 @@ pub struct Target {
 
 /// The device of this API that all tests share. A missing driver is a failure.
 pub fn device(api: Api) -> &'static Device {
-    static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
-        Api::ALL.iter().map(|&api| Device::open(&Choice::Api(api)).unwrap_or_else(|error| panic!("{error}"))).collect()
-    });
-    DEVICES.iter().find(|device| device.info().api == api).expect("one for each API")
+    static DEVICES: [OnceLock<Device>; Api::ALL.len()] = [const { OnceLock::new() }; _];
+    DEVICES[api as usize].get_or_init(|| Device::open(&Choice::Api(api)).unwrap_or_else(|error| panic!("{error}")))
 }
 
 pub fn targets() -> &'static [Target] {
     static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| {
         let all = [
+            ("cpu", Api::Cpu, Images::Auto, Tune::Portable),
             ("opencl-native", Api::OpenCl, Images::Native, Tune::Portable),
             ("opencl-buffer", Api::OpenCl, Images::Buffer, Tune::Portable),
             ("opencl-cpu", Api::OpenCl, Images::Buffer, Tune::Cpu),
@@ -38,7 +39,7 @@ pub fn targets() -> &'static [Target] {
         let target = |(name, api, images, tune)| Target {
             name,
             device: device(api).clone(),
-            options: ProgramOptions { images, tune: Some(tune) },
+            options: ProgramOptions { images, tune: Some(tune), check: false },
         };
         match std::env::var("TEXELC_TEST_TARGETS") {
             Ok(names) => names
@@ -80,6 +81,7 @@ pub fn shader(text: &str) -> Shader {
 pub struct Run {
     text: String,
     options: Options,
+    by_glslc: bool,
     /// A buffer has no [`ImageInfo`].
     memory: Vec<(String, Option<ImageInfo>, Vec<u8>)>,
     aliases: Vec<(String, String)>,
@@ -101,6 +103,11 @@ impl Run {
     pub fn optimised(mut self) -> Run {
         self.options.optimise = true;
         self
+    }
+
+    /// Has the `vulkan` device run glslc's SPIR-V.
+    pub fn by_glslc(self) -> Run {
+        Run { by_glslc: true, ..self }
     }
 
     pub fn buffer<T: Pod>(mut self, name: &str, contents: &[T]) -> Run {
@@ -136,6 +143,7 @@ impl Run {
 
     pub fn try_on(&self, target: &Target) -> Result<Outputs> {
         let shader = Shader::new(Source::new("test.comp", self.text.as_str()), &self.options)?;
+        let shader = if self.by_glslc { glslc::recompile(&shader, self.options.optimise) } else { shader };
         let (device, queue, mut call) = (&target.device, target.device.queue(), target.program(&shader)?.call());
         let mut memory = HashMap::new();
         for (name, info, bytes) in &self.memory {

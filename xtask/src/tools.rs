@@ -50,7 +50,7 @@ const SPIRV_TOOLS: Need = Need {
 const GLSLC: Need =
     Need { what: "glslc", debian: "glslc", conda: Some("shaderc"), is_present: || has_program("glslc") };
 
-pub const FOR_TESTS: &[Need] = &[OPENCL_LOADER, POCL, VULKAN_LOADER, VALIDATION_LAYER, LAVAPIPE, SPIRV_TOOLS];
+pub const FOR_TESTS: &[Need] = &[OPENCL_LOADER, POCL, VULKAN_LOADER, VALIDATION_LAYER, LAVAPIPE, SPIRV_TOOLS, GLSLC];
 pub const FOR_BENCHMARKS: &[Need] = &[OPENCL_LOADER, POCL, GLSLC];
 
 pub struct Tools {

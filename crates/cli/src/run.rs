@@ -32,7 +32,9 @@ fn run_once(arguments: &Arguments, read: &mut BTreeSet<PathBuf>) -> ExitCode {
     let outcome = pipeline::run(&arguments.file, &request, &mut |event| match event {
         Event::Reads(path) => _ = read.insert(path.to_owned()),
         Event::Warns(warnings) => progress.suspend(|| complain(&warnings.render(use_colour()))),
-        Event::Chose { device, passed_over } if request.device == Choice::Auto || !passed_over.is_empty() => {
+        Event::Chose { device, passed_over }
+            if request.device == Choice::Auto && !request.program.check || !passed_over.is_empty() =>
+        {
             let skipped: String =
                 passed_over.iter().map(|reason| format!("texelc: not on {}\n", reason.trim_end())).collect();
             progress.suspend(|| complain(&format!("{skipped}texelc: running on {device}, the fastest that can\n")));
@@ -44,7 +46,7 @@ fn run_once(arguments: &Arguments, read: &mut BTreeSet<PathBuf>) -> ExitCode {
     progress.finish_and_clear();
     match outcome {
         Ok(report) => show(&report, arguments),
-        Err(Error::Compile(diagnostics)) => {
+        Err(Error::Compile(diagnostics) | Error::Faults(diagnostics)) => {
             complain(&diagnostics.render(use_colour()));
             ExitCode::from(BAD_INPUT)
         }
@@ -53,13 +55,11 @@ fn run_once(arguments: &Arguments, read: &mut BTreeSet<PathBuf>) -> ExitCode {
 }
 
 fn show(report: &Report, arguments: &Arguments) -> ExitCode {
-    let mut times: Vec<f64> = report.times.iter().map(|time| time.as_nanos() as f64 / 1e6).collect();
     if arguments.json {
-        return print(
-            format!("{}\n", serde_json::json!({ "device": report.device.to_string(), "kernel_ms": times })).as_bytes(),
-        );
+        return print(format!("{}\n", report.to_json()).as_bytes());
     }
     if arguments.repeat.is_some() {
+        let mut times: Vec<f64> = report.times.iter().map(|time| time.as_secs_f64() * 1e3).collect();
         times.sort_by(f64::total_cmp);
         complain(&format!("texelc: {:.3} ms at best, {:.3} ms in the median\n", times[0], times[times.len() / 2]));
     }

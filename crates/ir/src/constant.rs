@@ -28,6 +28,16 @@ pub enum Number {
     Float(f64),
 }
 
+/// `f16::from_f64` rounds twice. Rounding to an odd float first keeps what the second rounding needs to know.
+fn nearest_half(value: f64) -> f16 {
+    let narrow = value as f32;
+    if f64::from(narrow) == value || !narrow.is_finite() {
+        return f16::from_f32(narrow);
+    }
+    let truncated = narrow.to_bits() - u32::from(f64::from(narrow).abs() > value.abs());
+    f16::from_f32(f32::from_bits(truncated | 1))
+}
+
 impl Number {
     pub fn from_bits(scalar: Scalar, bits: u64) -> Number {
         let unused = 64 - scalar.bits();
@@ -45,7 +55,7 @@ impl Number {
     pub fn to_bits(self, scalar: Scalar) -> u64 {
         match (scalar, self) {
             (Scalar::Bool, _) => u64::from(self.as_f64() != 0.0),
-            (Scalar::F16, _) => f16::from_f64(self.as_f64()).to_bits().into(),
+            (Scalar::F16, _) => nearest_half(self.as_f64()).to_bits().into(),
             // A 64-bit integer would round twice on the way through a double.
             (Scalar::F32, Number::Signed(value)) => (value as f32).to_bits().into(),
             (Scalar::F32, Number::Unsigned(value)) => (value as f32).to_bits().into(),

@@ -7,6 +7,8 @@
 use std::any::Any;
 use std::time::Duration;
 
+use texelc::Diagnostic;
+
 use crate::arguments::Arguments;
 use crate::{DeviceInfo, ImageInfo, ProgramOptions, Region, Result, Shader};
 
@@ -38,6 +40,11 @@ pub(crate) trait ImageObject: Any + Send + Sync {
 pub(crate) trait ProgramObject: Send + Sync {
     /// Finds or builds the kernel for these arguments, and gives whatever else [`Backend::run`] needs.
     fn prepare(&self, arguments: &Arguments) -> Result<Box<dyn Any + Send + Sync>>;
+
+    /// What checking has found in the runs so far.
+    fn findings(&self) -> Vec<Diagnostic> {
+        Vec::new()
+    }
 }
 
 /// A dispatch that is ready to run, any number of times.

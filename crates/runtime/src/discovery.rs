@@ -7,22 +7,25 @@ use std::str::FromStr;
 use texelc::reflect::Feature;
 
 use crate::backend::Adapter;
-use crate::{Error, Result, Shader, opencl, vulkan};
+use crate::{Error, Result, Shader, cpu, opencl, vulkan};
 
 /// A way to reach devices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Api {
     OpenCl,
     Vulkan,
+    /// The built-in interpreter, which every machine has.
+    Cpu,
 }
 
 impl Api {
-    pub const ALL: &[Api] = &[Api::OpenCl, Api::Vulkan];
+    pub const ALL: &[Api] = &[Api::OpenCl, Api::Vulkan, Api::Cpu];
 
     pub fn name(self) -> &'static str {
         match self {
             Api::OpenCl => "opencl",
             Api::Vulkan => "vulkan",
+            Api::Cpu => "cpu",
         }
     }
 
@@ -31,6 +34,7 @@ impl Api {
         let adapters = match self {
             Api::OpenCl => opencl::adapters()?,
             Api::Vulkan => vulkan::adapters()?,
+            Api::Cpu => vec![cpu::adapter()],
         };
         if adapters.is_empty() { Err("no driver offers a device".into()) } else { Ok(adapters) }
     }
@@ -93,9 +97,9 @@ impl DeviceInfo {
     }
 
     /// Lower is faster. On a GPU, Vulkan has the texture units, and on a CPU the widened OpenCL kernels win.
-    fn rank(&self) -> (Hardware, bool) {
+    fn rank(&self) -> (Hardware, bool, bool) {
         let best = if self.hardware == Hardware::Cpu { Api::OpenCl } else { Api::Vulkan };
-        (self.hardware, self.api != best)
+        (self.hardware, self.api != best, self.api == Api::Cpu)
     }
 }
 
@@ -115,7 +119,7 @@ impl fmt::Display for Hardware {
     }
 }
 
-/// Which devices may be taken. It parses from `auto`, `opencl`, `vulkan:1` or `vulkan:nvidia`.
+/// Which devices may be taken. It parses from `auto`, `cpu`, `vulkan:1` or `vulkan:nvidia`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Choice {
     #[default]

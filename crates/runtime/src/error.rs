@@ -9,6 +9,9 @@ pub enum Error {
     /// The shader has errors, or uses what the device's form cannot express.
     #[error(transparent)]
     Compile(#[from] texelc::Diagnostics),
+    /// Checking found faults while the shader ran.
+    #[error(transparent)]
+    Faults(texelc::Diagnostics),
     #[error("{place} has no {what} called `{name}`{}", list(known))]
     UnknownName { place: String, what: &'static str, name: String, known: Vec<String> },
     #[error("`{name}` wants {wants}, but got {got}")]

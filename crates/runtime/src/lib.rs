@@ -20,6 +20,7 @@
 mod arguments;
 mod backend;
 mod cache;
+mod cpu;
 mod device;
 mod discovery;
 mod dispatch;

@@ -1,12 +1,41 @@
 //! Between a dispatch's arguments and a lowered kernel's.
 
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use texelc::passes::lower::Bound;
 use texelc::reflect::ArrayLength;
-use texelc_ir::kernel;
+use texelc_ir::kernel::{self, ArgumentKind, Kernel};
 
 use crate::arguments::Arguments;
+use crate::backend::Job;
 use crate::slot::{Slot, descriptors};
-use crate::{Image, Shader};
+use crate::{Image, Result, Shader};
+
+/// Of one buffer or image: kernels count bytes and channels in 31 bits.
+pub(crate) const MOST_BYTES: u64 = i32::MAX as u64;
+
+/// A program's kernel for each combination of formats and samplers that has been bound.
+pub(crate) struct Variants<V>(Mutex<FxHashMap<Vec<Bound>, Arc<V>>>);
+
+impl<V> Default for Variants<V> {
+    fn default() -> Self {
+        Variants(Mutex::default())
+    }
+}
+
+impl<V> Variants<V> {
+    pub fn get_or_build(&self, resources: Vec<Bound>, build: impl FnOnce(&[Bound]) -> Result<V>) -> Result<Arc<V>> {
+        let mut variants = self.0.lock();
+        if let Some(variant) = variants.get(&resources) {
+            return Ok(variant.clone());
+        }
+        let variant = Arc::new(build(&resources)?);
+        variants.insert(resources, variant.clone());
+        Ok(variant)
+    }
+}
 
 /// What lowering must know of the arguments. `has_native_form` says whether the device could hold an image natively.
 pub(crate) fn bound_resources(
@@ -33,8 +62,12 @@ pub(crate) fn bound_resources(
     slots.iter().map(describe).collect()
 }
 
-/// The slot that a kernel's argument is, or describes.
-pub(crate) fn slot_of(shader: &Shader, resource: &kernel::Resource) -> Slot {
+/// The slot that each of a kernel's arguments is, or describes.
+pub(crate) fn slots(shader: &Shader, kernel: &Kernel) -> Vec<Option<Slot>> {
+    kernel.arguments.iter().map(|argument| argument.resource.as_ref().map(|it| slot_of(shader, it))).collect()
+}
+
+fn slot_of(shader: &Shader, resource: &kernel::Resource) -> Slot {
     let resources = &shader.reflection().resources;
     let index = resources
         .iter()
@@ -43,9 +76,16 @@ pub(crate) fn slot_of(shader: &Shader, resource: &kernel::Resource) -> Slot {
     Slot { resource: index, element: descriptors(&resources[index]).and(resource.element).unwrap_or(0) }
 }
 
-/// The value of [`kernel::ArgumentKind::ImageExtent`].
-pub(crate) fn image_extent(image: &Image) -> [u32; 4] {
-    let info = image.info();
-    let [width, height, depth] = info.size;
-    [width, height, depth, if info.shape.multisampled { info.samples } else { info.levels }]
+/// The value of an argument that the shader does not declare, padded with zeros.
+pub(crate) fn hidden_argument(job: &Job, kind: &ArgumentKind, slot: Option<Slot>) -> Option<[u32; 4]> {
+    match kind {
+        ArgumentKind::BufferSize => Some([job.arguments.buffer(slot?).bytes() as u32, 0, 0, 0]),
+        ArgumentKind::ImageExtent => {
+            let info = job.arguments.image(slot?).info();
+            let [width, height, depth] = info.size;
+            Some([width, height, depth, if info.shape.multisampled { info.samples } else { info.levels }])
+        }
+        ArgumentKind::GroupCount => Some([job.groups[0], job.groups[1], job.groups[2], 0]),
+        ArgumentKind::Buffer { .. } | ArgumentKind::Image { .. } | ArgumentKind::PushConstants { .. } => None,
+    }
 }

@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use texelc::{Images, Tune};
+use texelc::{Diagnostics, Images, Tune};
 
 use crate::backend::ProgramObject;
-use crate::{Device, Dispatch, Result, Shader};
+use crate::{Api, Device, Dispatch, Error, Result, Shader};
 
 /// How a shader becomes a kernel. The default is what suits the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub struct ProgramOptions {
     pub images: Images,
     /// The form of the OpenCL kernel. By default it is widened on a CPU, if it can be.
     pub tune: Option<Tune>,
+    /// Whether runs look for the shader's faults: see [`Program::findings`]. Only the `cpu` device can.
+    pub check: bool,
 }
 
 /// A shader on a device. It builds a kernel for each combination of formats and samplers that is bound, once.
@@ -29,6 +31,9 @@ struct Shared {
 impl Program {
     pub(crate) fn new(device: &Device, shader: &Shader, options: ProgramOptions) -> Result<Program> {
         device.info().check(shader)?;
+        if options.check && device.info().api != Api::Cpu {
+            return Err(Error::Unsupported("the checker, which is the `cpu` device's".into()));
+        }
         let object = device.backend().program(shader, options)?;
         Ok(Program(Arc::new(Shared { object, shader: shader.clone(), device: device.clone() })))
     }
@@ -44,6 +49,12 @@ impl Program {
     /// A dispatch of one group, with nothing bound yet.
     pub fn call(&self) -> Dispatch {
         Dispatch::new(self)
+    }
+
+    /// What [`ProgramOptions::check`] has found in all runs so far. Data races, reads of unset shared memory and
+    /// divergent barriers are errors, and accesses out of range are warnings.
+    pub fn findings(&self) -> Diagnostics {
+        self.shader().warnings().about_same_source(self.object().findings())
     }
 
     pub(crate) fn object(&self) -> &dyn ProgramObject {

@@ -11,7 +11,11 @@ use crate::{Error, Result, host};
 
 /// A checked compute shader, for any device. It may be in the Vulkan or the OpenGL dialect.
 #[derive(Clone)]
-pub struct Shader(Arc<Checked>);
+pub struct Shader {
+    checked: Arc<Checked>,
+    /// What the `vulkan` device runs in place of our own SPIR-V.
+    pub(crate) foreign: Option<Arc<[u32]>>,
+}
 
 struct Checked {
     source: Source,
@@ -51,12 +55,12 @@ impl Shader {
         let Some(workgroup) = reflection.workgroup else {
             return Err(Error::Invalid(format!("{} is not a compute shader", source.name)));
         };
-        Ok(Shader(Arc::new(Checked { source, compiled, reflection, workgroup })))
+        Ok(Shader { checked: Arc::new(Checked { source, compiled, reflection, workgroup }), foreign: None })
     }
 
     /// The same shader with other values of specialization constants, each named or given by its id.
     pub fn specialize<'a>(&self, constants: impl IntoIterator<Item = (&'a str, Number)>) -> Result<Shader> {
-        let mut options = self.0.compiled.options.clone();
+        let mut options = self.checked.compiled.options.clone();
         for (name, number) in constants {
             let Some(constant) = self.spec_constant(name) else {
                 let known = self.reflection().spec_constants.iter().map(|constant| constant.name.clone()).collect();
@@ -74,25 +78,44 @@ impl Shader {
             });
             overrides.push(Override { constant: key, value });
         }
-        Shader::new(self.0.source.clone(), &options)
+        Ok(Shader { foreign: self.foreign.clone(), ..Shader::new(self.checked.source.clone(), &options)? })
+    }
+
+    /// The same shader, but the `vulkan` device runs these words: for comparing compilers.
+    ///
+    /// # Safety
+    /// `words` is valid SPIR-V for Vulkan 1.2 with an entry point called `main`. It uses no resource that this shader
+    /// does not, and each with the same binding and type.
+    #[allow(unsafe_code)]
+    pub unsafe fn with_spirv(&self, words: Vec<u32>) -> Shader {
+        Shader { foreign: Some(words.into()), ..self.clone() }
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.checked.source
+    }
+
+    /// Those that it was compiled with.
+    pub fn options(&self) -> &Options {
+        &self.checked.compiled.options
     }
 
     pub fn name(&self) -> &str {
-        &self.0.source.name
+        &self.checked.source.name
     }
 
     /// With specialization constants at the values that they have here.
     pub fn reflection(&self) -> &Reflection {
-        &self.0.reflection
+        &self.checked.reflection
     }
 
     pub fn workgroup(&self) -> Workgroup {
-        self.0.workgroup
+        self.checked.workgroup
     }
 
     /// They also list the files that were read.
     pub fn warnings(&self) -> &Diagnostics {
-        &self.0.compiled.warnings
+        &self.checked.compiled.warnings
     }
 
     pub(crate) fn spec_constant(&self, name: &str) -> Option<&SpecConstant> {
@@ -103,12 +126,12 @@ impl Shader {
 
     /// A copy for a back end to change.
     pub(crate) fn to_compiled(&self) -> texelc::Shader {
-        self.0.compiled.clone()
+        self.checked.compiled.clone()
     }
 
     /// What a block or a plain uniform holds before anything is set: its initializer, or zeros.
     pub(crate) fn initial_bytes(&self, slot: Slot) -> Result<Vec<u8>> {
-        let (resource, module) = (self.resource(slot), &self.0.compiled.module);
+        let (resource, module) = (self.resource(slot), &self.checked.compiled.module);
         let length = least_bytes(resource).unwrap_or(0);
         host::check_room("a block", length)?;
         let mut bytes = vec![0; length as usize];

@@ -1,7 +1,7 @@
 //! Texels on the host: between the bytes of any format and numbers.
 
 use half::f16;
-use texelc_ir::{Encoding, Format, Number};
+use texelc_ir::{Encoding, Format, Number, Scalar};
 
 /// How a texel lies in memory. Every [`Format`] has one, and so has what only files hold, such as three doubles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,7 +169,7 @@ impl Channel {
             Encoding::Float => match self.bits {
                 64 => value.to_bits(),
                 32 => (value as f32).to_bits().into(),
-                16 => f16::from_f64(value).to_bits().into(),
+                16 => number.to_bits(Scalar::F16),
                 bits => unsigned_float(value, bits - 5),
             },
         };

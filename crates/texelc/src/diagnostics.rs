@@ -52,6 +52,11 @@ impl Diagnostics {
         all
     }
 
+    /// Other diagnostics about the same source, without these.
+    pub fn about_same_source(&self, list: Vec<Diagnostic>) -> Diagnostics {
+        Diagnostics { list, sources: self.sources.clone(), name: self.name.clone() }
+    }
+
     pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
         self.list.iter()
     }

@@ -39,9 +39,12 @@ pub struct Arguments {
     /// How many groups to run [default: enough to cover the first output image]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = spelling::groups, help_heading = "Running")]
     groups: Option<[u32; 3]>,
-    /// auto, or a kind that `texelc devices` lists, with an optional :INDEX or :NAME
+    /// auto, opencl, vulkan or cpu, with an optional :INDEX or :NAME
     #[arg(long, value_name = "DEVICE", default_value = "auto", help_heading = "Running")]
     device: Choice,
+    /// Run on `cpu`, and report data races, reads of unset shared memory, divergent barriers and accesses out of range
+    #[arg(long, help_heading = "Running")]
+    check: bool,
     /// Run N times, each on what the last left, and tell the times
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Running")]
     pub repeat: Option<u32>,
@@ -60,7 +63,11 @@ impl Arguments {
     pub fn request(&self) -> Request {
         Request {
             options: self.shared.options(),
-            program: ProgramOptions { images: self.shared.images.unwrap_or_default(), tune: self.shared.tune },
+            program: ProgramOptions {
+                images: self.shared.images.unwrap_or_default(),
+                tune: self.shared.tune,
+                check: self.check,
+            },
             device: self.device.clone(),
             inputs: self.inputs.clone(),
             outputs: self.outputs.clone(),

@@ -19,10 +19,8 @@ use texelc::reflect::Feature;
 
 use crate::backend::{Adapter, Backend, BufferObject, ImageObject, Job, ProgramObject};
 use crate::cache::SharedBuilds;
+use crate::lowering::MOST_BYTES;
 use crate::{Api, DeviceInfo, Error, Hardware, ImageInfo, Limits, ProgramOptions, Result, Shader};
-
-/// Kernels count bytes and channels in 31 bits.
-const MOST_BYTES: u64 = i32::MAX as u64;
 
 pub(crate) fn adapters() -> Result<Vec<Adapter>, String> {
     // While one thread initialises PoCL, it tells the others that it has no devices.

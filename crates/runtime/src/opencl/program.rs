@@ -9,7 +9,6 @@ use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::kernel::set_kernel_arg;
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use texelc::passes::lower;
 use texelc::{Images, OpenCl, Tune};
 use texelc_ir::kernel::{ArgumentKind, ImageForm, Kernel};
@@ -17,13 +16,14 @@ use texelc_ir::kernel::{ArgumentKind, ImageForm, Kernel};
 use super::{Driver, memory};
 use crate::arguments::Arguments;
 use crate::backend::{Job, ProgramObject, downcast};
+use crate::lowering::Variants;
 use crate::slot::Slot;
 use crate::{Error, ProgramOptions, Result, Shader, lowering};
 
 pub(super) struct Program {
     shader: Shader,
     options: ProgramOptions,
-    variants: Mutex<FxHashMap<Vec<lower::Bound>, Arc<Variant>>>,
+    variants: Variants<Variant>,
     driver: Arc<Driver>,
 }
 
@@ -40,11 +40,11 @@ struct Variant {
 
 impl Program {
     pub fn new(driver: &Arc<Driver>, shader: &Shader, options: ProgramOptions) -> Program {
-        Program { shader: shader.clone(), options, variants: Mutex::default(), driver: driver.clone() }
+        Program { shader: shader.clone(), options, variants: Variants::default(), driver: driver.clone() }
     }
 
     fn compile(&self, resources: &[lower::Bound]) -> Result<OpenCl> {
-        let ProgramOptions { images, tune } = self.options;
+        let ProgramOptions { images, tune, .. } = self.options;
         // A CPU has no texture units, and its drivers' image calls are many times slower than inline code.
         let images = if images == Images::Auto && self.driver.is_cpu { Images::Buffer } else { images };
         let compile = |tune| {
@@ -84,9 +84,7 @@ impl Program {
             limit as u64,
         )?;
 
-        let slot = |resource| lowering::slot_of(&self.shader, resource);
-        let slots = kernel.arguments.iter().map(|argument| argument.resource.as_ref().map(slot)).collect();
-        Ok(Variant { built, kernel, slots })
+        Ok(Variant { built, slots: lowering::slots(&self.shader, &kernel), kernel })
     }
 }
 
@@ -94,13 +92,7 @@ impl ProgramObject for Program {
     fn prepare(&self, arguments: &Arguments) -> Result<Box<dyn Any + Send + Sync>> {
         let resources =
             lowering::bound_resources(&self.shader, arguments, |image| self.driver.native.has_room_for(image.info()));
-        let mut variants = self.variants.lock();
-        if let Some(variant) = variants.get(&resources) {
-            return Ok(Box::new(variant.clone()));
-        }
-        let variant = Arc::new(self.build(&resources)?);
-        variants.insert(resources, variant.clone());
-        Ok(Box::new(variant))
+        Ok(Box::new(self.variants.get_or_build(resources, |resources| self.build(resources))?))
     }
 }
 
@@ -137,9 +129,12 @@ fn argument_bytes(
     kind: &ArgumentKind,
     slot: Option<Slot>,
 ) -> Result<Vec<u8>, ClError> {
-    let slot = || slot.expect("all but the group count have a resource");
-    let (buffer, image) = (|| job.arguments.buffer(slot()), || job.arguments.image(slot()));
-    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_ne_bytes()).collect();
+    if let Some(words) = lowering::hidden_argument(job, kind, slot) {
+        let count = if *kind == ArgumentKind::BufferSize { 1 } else { 4 };
+        return Ok(words[..count].iter().flat_map(|word| word.to_ne_bytes()).collect());
+    }
+    let slot = slot.expect("what is not hidden has a resource");
+    let (buffer, image) = (|| job.arguments.buffer(slot), || job.arguments.image(slot));
     let handle = |memory: opencl3::types::cl_mem| memory.expose_provenance().to_ne_bytes().to_vec();
     Ok(match *kind {
         ArgumentKind::Buffer { .. } => handle(downcast::<memory::Buffer>(buffer().object()).handle()),
@@ -152,8 +147,6 @@ fn argument_bytes(
             padded.resize(bytes as usize, 0);
             padded
         }
-        ArgumentKind::BufferSize => words(&[buffer().bytes() as u32]),
-        ArgumentKind::ImageExtent => words(&lowering::image_extent(image())),
-        ArgumentKind::GroupCount => words(&[job.groups[0], job.groups[1], job.groups[2], 0]),
+        ArgumentKind::BufferSize | ArgumentKind::ImageExtent | ArgumentKind::GroupCount => unreachable!("hidden"),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use texelc::reflect::{Struct, Type};
+use texelc::reflect::{Feature, Struct, Type};
 use texelc_ir::Scalar;
 
 use super::contents::{Contents, Extent, runtime_array};
@@ -11,7 +11,7 @@ use super::schedule::{Call, Schedule};
 use super::{Event, Report, Request};
 use crate::files::{self, FileType, Output, Picture};
 use crate::slot::{Slot, holds_values};
-use crate::{Bindable, Chosen, Device, Dispatch, Error, Program, Queue, Result};
+use crate::{Api, Bindable, Choice, Chosen, Device, Dispatch, Error, Program, Queue, Result};
 
 /// Dispatches go to the device in batches that grow until they take this long, so that progress can be shown.
 const BATCH_TIME: Duration = Duration::from_millis(100);
@@ -26,20 +26,26 @@ pub(super) fn execute(
 ) -> Result<Report> {
     check_outputs(plan, &contents)?;
     let prepare = |device: &Device| {
+        let prints = |pass: &Pass| pass.shader.reflection().features.contains(&Feature::DebugPrintf);
+        if request.device == Choice::Auto && device.info().api == Api::Vulkan && plan.passes.iter().any(prints) {
+            return Err(Error::Unsupported("a way to show what `debugPrintfEXT` prints".into()));
+        }
         let program = |pass: &Pass| device.program_with(&pass.shader, request.program);
         let programs: Vec<Program> = plan.passes.iter().map(program).collect::<Result<_>>()?;
         let memory: Vec<Bindable> =
             contents.iter().map(|contents| allocate(device, contents.extent)).collect::<Result<_>>()?;
         let dispatch = |call: &Call| dispatch(plan, call, &programs[call.pass], &memory, &contents);
         let dispatches: Vec<Dispatch> = schedule.calls.iter().map(dispatch).collect::<Result<_>>()?;
-        Ok((memory, dispatches))
+        Ok((programs, memory, dispatches))
     };
-    let Chosen { device, value: (memory, dispatches), passed_over } = Device::first_that(&request.device, prepare)?;
+    let choice = if request.program.check { &Choice::Api(Api::Cpu) } else { &request.device };
+    let Chosen { device, value: (programs, memory, dispatches), passed_over } = Device::first_that(choice, prepare)?;
     notify(Event::Chose { device: device.info(), passed_over: &passed_over });
 
     let queue = device.queue();
     memory.iter().zip(contents).try_for_each(|(memory, contents)| upload(&queue, memory, &contents.bytes))?;
     let times = run(&queue, &dispatches, schedule, notify)?;
+    report_findings(&programs, notify)?;
 
     let mut staged = Vec::new();
     for (resource, path) in &plan.outputs {
@@ -57,6 +63,14 @@ pub(super) fn execute(
     }
     staged.into_iter().try_for_each(Output::commit)?;
     Ok(Report { device: device.info().clone(), times })
+}
+
+/// Tells what checking found in each pass. The last pass that has errors gives the result.
+fn report_findings(programs: &[Program], notify: &mut dyn FnMut(Event)) -> Result<()> {
+    let mut all: Vec<_> = programs.iter().map(Program::findings).filter(|findings| !findings.is_empty()).collect();
+    let faults = all.iter().rposition(|findings| findings.has_errors()).map(|last| all.remove(last));
+    all.iter().for_each(|findings| notify(Event::Warns(findings)));
+    faults.map_or(Ok(()), |faults| Err(Error::Faults(faults)))
 }
 
 /// Finds before the work what would keep its results from being written.

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use texelc::Diagnostics;
 
-use crate::{Choice, DeviceInfo, Format, Number, Options, ProgramOptions, Result, Sampler};
+use crate::{Choice, DeviceInfo, Format, Number, Options, ProgramOptions, Result, Sampler, Shader};
 
 /// What to run on, and where the results go. It overrides what a pipeline file says.
 ///
@@ -46,17 +46,12 @@ pub struct Request {
 pub enum Event<'a> {
     /// The result depends on this file, which may turn out to be missing or at fault.
     Reads(&'a Path),
+    /// About a shader's text, or what checking has found beside the [`crate::Error::Faults`] that end the run.
     Warns(&'a Diagnostics),
     /// With the faster devices that would not do, and why.
-    Chose {
-        device: &'a DeviceInfo,
-        passed_over: &'a [String],
-    },
+    Chose { device: &'a DeviceInfo, passed_over: &'a [String] },
     /// Counted in dispatches.
-    Progress {
-        done: usize,
-        total: usize,
-    },
+    Progress { done: usize, total: usize },
 }
 
 #[derive(Clone, Debug)]
@@ -66,11 +61,37 @@ pub struct Report {
     pub times: Vec<Duration>,
 }
 
+impl Report {
+    /// `{"device": "...", "kernel_ms": [...]}`, on one line.
+    pub fn to_json(&self) -> String {
+        let times: Vec<f64> = self.times.iter().map(|time| time.as_nanos() as f64 / 1e6).collect();
+        serde_json::json!({ "device": self.device.to_string(), "kernel_ms": times }).to_string()
+    }
+}
+
 /// Runs a shader, or a pipeline if `path` ends in `.json`. No output file changes unless all of it succeeds.
 pub fn run(path: &Path, request: &Request, notify: &mut dyn FnMut(Event)) -> Result<Report> {
+    run_with(path, request, notify, &Shader::clone)
+}
+
+/// Like [`run`], but each pass runs what `replace` makes of its shader, as with [`Shader::with_spirv`].
+///
+/// # Panics
+/// If a replacement has other resources.
+pub fn run_with(
+    path: &Path,
+    request: &Request,
+    notify: &mut dyn FnMut(Event),
+    replace: &dyn Fn(&Shader) -> Shader,
+) -> Result<Report> {
     notify(Event::Reads(path));
     request.inputs.iter().for_each(|(_, input)| notify(Event::Reads(input)));
-    let plan = plan::Plan::new(description::Description::of(path)?, request, notify)?;
+    let mut plan = plan::Plan::new(description::Description::of(path)?, request, notify)?;
+    for pass in &mut plan.passes {
+        let replacement = replace(&pass.shader);
+        assert!(replacement.reflection().resources == pass.shader.reflection().resources, "the same resources");
+        pass.shader = replacement;
+    }
     let contents = contents::load(&plan)?;
     let schedule = schedule::Schedule::new(&plan, &contents, request.repeat.unwrap_or(1))?;
     execute::execute(&plan, contents, &schedule, request, notify)

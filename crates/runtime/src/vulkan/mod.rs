@@ -3,6 +3,7 @@
 mod abilities;
 mod adapt;
 mod driver;
+mod foreign;
 mod image;
 mod memory;
 mod multisample;

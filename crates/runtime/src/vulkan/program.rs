@@ -9,11 +9,11 @@ use texelc::reflect::{Resource, ResourceKind};
 use texelc_ir::kernel::{Address, Filter, Sampler};
 use texelc_ir::{Dimension, ImageClass};
 
-use super::adapt;
 use super::driver::{Driver, Owned};
 use super::image::{Image, Storage};
 use super::memory::Buffer;
 use super::pipeline::{Call, Descriptor, Pipeline, Recipe};
+use super::{adapt, foreign};
 use crate::arguments::Arguments;
 use crate::backend::{ProgramObject, downcast};
 use crate::slot::{Slot, least_bytes};
@@ -50,7 +50,11 @@ impl Program {
         let bindings: Vec<_> =
             used.map(|index| Ok((index, descriptor_kind(&resources[index])?))).collect::<Result<_>>()?;
 
-        let words = adapt::compile(shader, bindings.iter().map(|&(index, _)| resources[index].global))?;
+        let order: Vec<usize> = bindings.iter().map(|&(index, _)| index).collect();
+        let words = match &shader.foreign {
+            Some(words) => foreign::adapt(shader, words, &order),
+            None => adapt::compile(shader, order.iter().map(|&index| resources[index].global))?,
+        };
         if let Some(capability) = capabilities(&words).find(|&capability| driver.abilities.lacks(capability)) {
             return Err(Error::Unsupported(format!("{capability:?}")));
         }
