@@ -46,7 +46,7 @@ impl Checker<'_> {
         self.module.integer(value).ok_or_else(|| {
             let message = match self.as_constant(value) {
                 Some(_) => "this must be known when compiling, so it cannot depend on a specialization constant",
-                None => "this must be a constant expression",
+                None => "this must be known when compiling, so it can use only `const` variables",
             };
             self.error(Code::NotConstant, span, message)
         })

@@ -7,7 +7,7 @@ use texelc_grammar::{Extension, Version};
 use texelc_ir::{
     Coherence, Format, Interface, Interpolation, Layout, Memory, Packing, Qualifiers, Sampling, Scope, Span, Stage,
 };
-use texelc_source::Code;
+use texelc_source::{Code, Diagnostic};
 use texelc_stdlib::Requirement;
 
 use crate::availability::{COMPUTE, FRAGMENT, VULKAN};
@@ -250,7 +250,8 @@ impl Checker<'_> {
                 "shared" | "packed" => format!("the `{name}` layout is up to a driver: use `std140` or `std430`"),
                 _ => format!("there is no layout qualifier called `{name}`"),
             };
-            return Err(self.error(Code::Layout, span, message));
+            let formats = Format::ALL.iter().map(|format| format.name());
+            return Err(self.report(Diagnostic::error(Code::Layout, span, message).with_suggestion(name, formats)));
         };
         requirements.iter().try_for_each(|&it| self.require(it, span, format_args!("`layout({name})`")))?;
         written.kinds |= kind;

@@ -8,7 +8,7 @@ use texelc_ir::{Function, Qualifiers, Span, Type, Value};
 use texelc_source::{Code, Diagnostic};
 use texelc_stdlib::Builtin;
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Reported};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Entity {
@@ -120,6 +120,15 @@ impl Checker<'_> {
         *self.scopes.slots[symbol].builtin.get_or_insert_with(|| texelc_stdlib::lookup(self.ast.text(symbol)))
     }
 
+    /// Reports a name that is not declared, and offers a similar one that is.
+    #[cold]
+    pub fn unknown_name(&mut self, name: Name, message: String) -> Reported {
+        let own = self.scopes.stack.iter().rev().map(|declared| self.text(declared.name.symbol));
+        let names = texelc_stdlib::all().map(|(name, _)| name).chain(own);
+        let diagnostic = Diagnostic::error(Code::UnknownName, name.span, message);
+        self.report(diagnostic.with_suggestion(self.text(name.symbol), names))
+    }
+
     /// Binds a new name in the innermost scope.
     pub fn declare(&mut self, name: Name, entity: Entity) -> Checked<()> {
         self.check_not_reserved(name)?;
@@ -154,5 +163,5 @@ impl Checker<'_> {
 
 pub fn redeclared(name: &str, span: Span, earlier: Span) -> Diagnostic {
     Diagnostic::error(Code::Redeclared, span, format!("`{name}` is already declared"))
-        .with_label(earlier, "declared here")
+        .with_label(earlier, "first declared here")
 }

@@ -100,7 +100,7 @@ impl Checker<'_> {
                 self.require_all(requirements, name.span, text)?;
                 Ok(ty.intern(&mut self.module.types))
             }
-            (None, None) => Err(self.error(Code::UnknownName, name.span, format!("there is no type called `{text}`"))),
+            (None, None) => Err(self.unknown_name(name, format!("there is no type called `{text}`"))),
             _ => Err(self.error(Code::UnknownName, name.span, format!("`{text}` is not a type"))),
         }
     }

@@ -45,8 +45,11 @@ enum Command {
     Run(Box<run::Arguments>),
     /// List the devices that can run shaders
     Devices,
-    /// Say what a diagnostic's code means, or list all codes
-    Explain { code: Option<String> },
+    /// Say what a diagnostic's code means, with examples, or list all codes
+    Explain {
+        /// Such as T0402
+        code: Option<String>,
+    },
     /// Print a script that completes this command's flags
     Completions { shell: clap_complete::Shell },
 }
@@ -83,15 +86,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn explain(wanted: Option<&str>) -> ExitCode {
-    let is_wanted = |code: &&Code| wanted.is_none_or(|wanted| code.to_string().eq_ignore_ascii_case(wanted));
-    let lines: String =
-        Code::ALL.iter().filter(is_wanted).map(|code| format!("{code}: {}.\n", code.summary())).collect();
-    match wanted {
-        Some(wanted) if lines.is_empty() => {
-            fail(BAD_USAGE, format!("`{wanted}` is not a code: `texelc explain` lists them"))
-        }
-        _ => print(lines.as_bytes()),
+fn explain(name: Option<&str>) -> ExitCode {
+    let heading = |code: &Code| format!("{code}: {}.\n", code.summary());
+    let Some(name) = name else { return print(Code::ALL.iter().map(heading).collect::<String>().as_bytes()) };
+    match Code::from_name(name) {
+        Some(code) => print(format!("{}\n{}\n", heading(&code), code.explanation()).as_bytes()),
+        None => fail(BAD_USAGE, format!("`{name}` is not a code: `texelc explain` lists them")),
     }
 }
 

@@ -1,4 +1,6 @@
 //! The table of diagnostic codes. A number, once released, keeps its meaning.
+//!
+//! Each code has a section in `explanations.md`.
 
 use std::fmt;
 
@@ -94,6 +96,20 @@ codes! {
     601 UnsetShared "Shared memory is read before anything has written it",
     602 DivergentBarrier "Only some of a group's invocations reach a barrier",
     603 AccessOutOfRange "An index or a texel coordinate is out of range when the shader runs",
+}
+
+impl Code {
+    /// The code that prints as `name`, in either case. The letter and leading zeros may be left out.
+    pub fn from_name(name: &str) -> Option<Code> {
+        let number: u16 = name.strip_prefix(['T', 't']).unwrap_or(name).parse().ok()?;
+        Code::ALL.iter().copied().find(|&code| code as u16 == number)
+    }
+
+    /// The rule behind this code, with a shader that breaks it and one that keeps it, as Markdown.
+    pub fn explanation(self) -> &'static str {
+        let (mut sections, heading) = (include_str!("explanations.md").split("\n## "), self.to_string());
+        sections.find_map(|section| section.strip_prefix(&heading)).unwrap_or_default().trim()
+    }
 }
 
 impl fmt::Display for Code {

@@ -46,6 +46,20 @@ impl Diagnostic {
         self
     }
 
+    /// Offers the one of `names` that `written` may be a slip for, if there is one.
+    pub fn with_suggestion<'a>(self, written: &str, names: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        // Distance takes time in the square of the length, and a generated shader has very many names.
+        const MAX_BYTES: usize = 64;
+        const MAX_NAMES: usize = 4096;
+        let (lower_case, tolerance) = (written.to_ascii_lowercase(), (written.len() / 4).min(3));
+        let may_be_near = |name: &&str| name.len() <= MAX_BYTES && name.len().abs_diff(written.len()) <= tolerance;
+        let names = names.into_iter().take(MAX_NAMES).filter(may_be_near).filter(|&name| name != written);
+        match names.map(|name| (strsim::osa_distance(&lower_case, &name.to_ascii_lowercase()), name)).min() {
+            Some((distance, name)) if distance <= tolerance => self.with_help(format!("did you mean `{name}`?")),
+            _ => self,
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

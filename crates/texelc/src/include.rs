@@ -95,9 +95,9 @@ impl Files {
         let show = |folder: &Path| if folder == "" { "`.`".into() } else { format!("`{}`", folder.display()) };
         let tried: Vec<String> = folders().map(show).collect();
         Err(if tried.is_empty() {
-            "no include folder is given".into()
+            "no folder is given to look in: name one with `-I`".into()
         } else {
-            format!("it is not in {}", tried.join(" or "))
+            format!("it is not in {}: name its folder with `-I`", tried.join(" or "))
         })
     }
 

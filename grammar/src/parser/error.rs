@@ -18,7 +18,8 @@ pub(super) fn unexpected_token(stream: &Stream<'_>, found: Terminal, expected: &
     let message = match found {
         _ if token.kind == Kind::Invalid => return Some(invalid_token(preprocessor.text(token), token.span)),
         Terminal::Reserved => {
-            return Some(Diagnostic::error(Code::Reserved, token.span, format!("{described} is a reserved word")));
+            let message = format!("{described} is a reserved word of GLSL");
+            return Some(Diagnostic::error(Code::Reserved, token.span, message).with_help("choose another name"));
         }
         Terminal::Identifier(_) => format!("expected {wanted}, found {described}"),
         _ if token.kind == Kind::Word => format!("expected {wanted}, found the keyword {described}"),
@@ -48,8 +49,10 @@ fn invalid_token(text: &str, span: Span) -> Diagnostic {
     let message = match text.chars().next().unwrap_or_default() {
         '"' => "this string has no closing quote".into(),
         '\\' => "a backslash must be the last character of its line".into(),
+        '\0' => "this is a NUL character: save the file as UTF-8, or as UTF-16 with a byte order mark".into(),
+        '\u{fffd}' => "these bytes are not UTF-8, and outside comments GLSL uses only ASCII".into(),
         character if character.is_ascii_graphic() => format!("`{character}` is not a character of GLSL"),
-        character => format!("the character U+{:04X} may appear only in comments and strings", u32::from(character)),
+        character => format!("outside comments GLSL uses only ASCII, and this is U+{:04X}", u32::from(character)),
     };
     Diagnostic::error(Code::Character, span, message)
 }

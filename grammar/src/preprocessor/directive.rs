@@ -140,7 +140,7 @@ impl Preprocessor<'_> {
     fn extension(&mut self) -> Outcome {
         const BEHAVIOURS: &str = "`require`, `enable`, `warn` or `disable`";
         let name = self.expect_in_line(Kind::Word, "the name of an extension")?;
-        self.expect_in_line(Kind::Colon, "`:`")?;
+        self.expect_in_line(Kind::Colon, "`: require` or `: enable`")?;
         let behaviour = self.expect_in_line(Kind::Word, BEHAVIOURS)?;
         self.expect_line_end()?;
         self.keep(|this| format!("#extension {} : {}", this.text(name), this.text(behaviour)));
@@ -153,7 +153,10 @@ impl Preprocessor<'_> {
                 None => {
                     let diagnostic = if behaviour == "require" { Diagnostic::error } else { Diagnostic::warning };
                     let message = format!("the extension `{text}` is not supported");
-                    return Err(diagnostic(Code::UnknownExtension, name.span, message).into());
+                    let known = Extension::ALL.iter().map(|extension| extension.name());
+                    return Err(diagnostic(Code::UnknownExtension, name.span, message)
+                        .with_suggestion(text, known)
+                        .into());
                 }
             },
             _ => return self.unexpected(behaviour, BEHAVIOURS),

@@ -173,7 +173,7 @@ fn faults_are_reported_at_their_line() {
         ("#version 310", "main:1 VersionDirective"),
         ("#pragma shader_stage(geometry)", "main:1 Unsupported"),
         ("int a;\n/* b\n", "main:2 Character"),
-        ("int\u{a0}a;", "main:1 Character: the character U+00A0"),
+        ("int\u{a0}a;", "main:1 Character: outside comments"),
     ] {
         assert_findings(&parse(text), &[expected]);
     }

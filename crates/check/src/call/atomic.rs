@@ -1,7 +1,7 @@
 //! The scopes and semantics of atomics and barriers (GL_KHR_memory_scope_semantics).
 
 use texelc_ir::{Atomic, AtomicOp, Op, Order, Scope, Semantics, Space, Span, Stage, Storage, Value, Values};
-use texelc_source::Code;
+use texelc_source::{Code, Diagnostic};
 
 use super::Argument;
 use super::builtin::memory_of;
@@ -29,8 +29,13 @@ impl Checker<'_> {
             Space::Workgroup => Storage::SHARED,
             Space::AtomicCounter => Storage::COUNTER,
             _ => {
-                let message = "an atomic needs a `buffer` or `shared` variable; a parameter is a copy, so use a macro";
-                return Err(self.error(Code::AtomicTarget, arguments[0].span, message));
+                let message = "an atomic needs a member of a `buffer` block, or a `shared` variable";
+                let mut diagnostic = Diagnostic::error(Code::AtomicTarget, arguments[0].span, message);
+                if self.module[self.module.root(inputs[0]).0].op == Op::Param {
+                    diagnostic =
+                        diagnostic.with_help("a parameter is a copy: name the variable itself, or use a macro");
+                }
+                return Err(self.report(diagnostic));
             }
         };
         self.atomic(op, 1, storage, arguments, inputs)

@@ -84,7 +84,7 @@ impl Checker<'_> {
 
     fn warn_if_parameter(&mut self, image: &Argument, span: Span, action: &str, remedy: &str) {
         if let Some(place) = image.place().filter(|place| place.is_opaque_parameter(&self.module)) {
-            let message = format!("strict GLSL cannot {action} a parameter, which has no format");
+            let message = format!("strict GLSL cannot {action} an image parameter, since that has no format");
             let diagnostic = Diagnostic::warning(Code::Portability, span, message)
                 .with_help(format!("texelc uses the format of each call's image; for other compilers, {remedy}"));
             self.report(self.with_origin(diagnostic, place, "the parameter"));

@@ -76,7 +76,7 @@ impl Checker<'_> {
                 let diagnostic = Diagnostic::error(Code::UnknownName, name.span, format!("`{text}` is not a function"));
                 Err(self.report(diagnostic.with_label(declared, "it is declared as a variable here")))
             }
-            (None, _) => Err(self.error(Code::UnknownName, name.span, format!("there is no function called `{text}`"))),
+            (None, _) => Err(self.unknown_name(name, format!("there is no function called `{text}`"))),
         }
     }
 

@@ -222,11 +222,11 @@ impl Checker<'_> {
             self.options.stage == Stage::Vertex && space == Space::Input && self.options.dialect != Dialect::Vulkan;
         if let Some(old) = self.locations.claims.iter().find(|old| !may_alias && old.collides_with(&new)) {
             let message = match old.components & components {
-                0 => "variables that share a location must have the same scalar type and interpolation".to_owned(),
+                0 => "this location is shared, and taken with another scalar type or interpolation".to_owned(),
                 _ => format!("location {} is taken", start.max(old.start)),
             };
             return Err(
-                self.report(Diagnostic::error(Code::Overlap, span, message).with_label(old.span, "this is there"))
+                self.report(Diagnostic::error(Code::Overlap, span, message).with_label(old.span, "by this variable"))
             );
         }
         self.locations.claims.push(new);

@@ -157,7 +157,7 @@ impl Checker<'_> {
                 Ok(Operand::Value(self.at(name.span).construct(ty, &parts)))
             }
             Some(_) => Err(self.not_a_variable(name)),
-            None => Err(self.error(Code::UnknownName, name.span, format!("`{text}` is not declared"))),
+            None => Err(self.unknown_name(name, format!("`{text}` is not declared"))),
         }
     }
 

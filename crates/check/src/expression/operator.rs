@@ -2,7 +2,7 @@
 
 use texelc_grammar::ast::{BinaryOp, ExprId, UnaryOp};
 use texelc_ir::{Builder, Math, Scalar, Span, Type, Value, Values};
-use texelc_source::Code;
+use texelc_source::{Code, Diagnostic};
 
 use super::Access;
 use crate::checker::{Checked, Checker, Reported};
@@ -81,8 +81,18 @@ impl Checker<'_> {
     }
 
     pub(super) fn wrong_operands(&mut self, operator: &str, left: Value, right: Value, span: Span) -> Reported {
-        let [left, right] = [left, right].map(|value| self.quoted(self.ty(value)));
-        self.error(Code::Operands, span, format!("`{operator}` does not apply to {left} and {right}"))
+        let types = [left, right].map(|value| self.ty(value));
+        let has_floats = types.iter().any(|ty| ty.numeric().is_some_and(|it| it.scalar.is_float()));
+        let help = match operator {
+            "%" if has_floats => Some("for floats, use `mod(a, b)`"),
+            "<" | "<=" | ">" | ">=" if types.iter().any(|ty| ty.is_vector()) => {
+                Some("for vectors, use `lessThan(a, b)` or one of its kin, inside `any` or `all`")
+            }
+            _ => None,
+        };
+        let [left, right] = types.map(|ty| self.quoted(ty));
+        let message = format!("`{operator}` does not apply to {left} and {right}");
+        self.report(Diagnostic { help: help.map(Into::into), ..Diagnostic::error(Code::Operands, span, message) })
     }
 
     fn numeric_binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Option<Value> {

@@ -117,10 +117,13 @@ impl Checker<'_> {
     }
 
     fn unknown_field(&mut self, ty: Type, field: Name) -> Reported {
-        let message = format!("{} has no `{}`", self.quoted(ty), self.text(field.symbol));
+        let (text, part) = (self.text(field.symbol), if ty.is_vector() { "swizzle" } else { "member" });
+        let message = format!("{} has no {part} `{text}`", self.quoted(ty));
         let diagnostic = Diagnostic::error(Code::UnknownField, field.span, message);
         self.report(match self.module.types.as_struct(ty) {
-            Some(data) => diagnostic.with_label(data.span, "declared here"),
+            Some(data) => diagnostic
+                .with_label(data.span, "declared here")
+                .with_suggestion(text, data.members.iter().map(|member| member.name.as_str())),
             None => diagnostic,
         })
     }

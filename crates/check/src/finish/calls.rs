@@ -48,7 +48,7 @@ impl Checker<'_> {
                     Code::Recursion,
                     callee,
                     span,
-                    "calls itself through this, and GLSL has no recursion",
+                    "calls itself by this call, and GLSL has no recursion",
                 ),
                 Visit::NotYet => {
                     if root == self.module.entry && !self.signatures[callee].is_defined {

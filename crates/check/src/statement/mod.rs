@@ -128,7 +128,10 @@ impl Checker<'_> {
                 Ok(length @ 1..) => Ok(Hint::DependencyLength(length)),
                 _ => Err(self.error(Code::OutOfRange, span, "`dependency_length` must be positive")),
             },
-            _ => Err(self.report(Diagnostic::warning(Code::Attribute, span, format!("`{name}` means nothing here")))),
+            _ => {
+                let message = format!("`{name}` has no effect on a {}", if is_loop { "loop" } else { "branch" });
+                Err(self.report(Diagnostic::warning(Code::Attribute, span, message)))
+            }
         }
     }
 

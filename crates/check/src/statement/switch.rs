@@ -88,7 +88,7 @@ impl Checker<'_> {
     fn check_label_is_new(&mut self, earlier: Option<Span>, span: Span) {
         if let Some(earlier) = earlier {
             let diagnostic = Diagnostic::error(Code::DuplicateLabel, span, "the `switch` already has this label");
-            self.report(diagnostic.with_label(earlier, "here"));
+            self.report(diagnostic.with_label(earlier, "first used here"));
         }
     }
 

@@ -251,6 +251,7 @@ fn help_codes_and_completions() {
     let project = Project::new(&[]);
     assert!(project.printed("--help").contains(" -fshader-stage"));
     assert_eq!(project.printed("--version"), concat!("texelc ", env!("CARGO_PKG_VERSION"), "\n"));
-    assert_eq!(project.printed("explain T0200"), "T0200: A name is not declared.\n");
+    assert!(project.printed("explain").contains("\nT0200: A name is not declared.\n"));
+    assert_eq!(project.printed("explain 200"), project.printed("explain T0200"));
     assert!(project.printed("completions bash").contains("--target-env"));
 }

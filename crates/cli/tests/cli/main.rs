@@ -1,6 +1,7 @@
 //! The `texelc` binary, as a build system drives it.
 
 mod compile;
+mod explain;
 mod run;
 
 use std::fs;
