@@ -5,6 +5,7 @@ mod capabilities;
 mod cases;
 mod images;
 mod ir;
+mod mutation;
 mod opencl;
 mod reflection;
 mod specialise;
