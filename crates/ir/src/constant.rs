@@ -66,6 +66,25 @@ impl Number {
         }
     }
 
+    /// Whether it is of the right kind for `scalar`, and within its range.
+    pub fn fits(self, scalar: Scalar) -> bool {
+        let integer = match self {
+            Number::Signed(value) => Some(i128::from(value)),
+            Number::Unsigned(value) => Some(i128::from(value)),
+            Number::Bool(_) | Number::Float(_) => None,
+        };
+        let (bits, span) = (self.to_bits(scalar), 1_i128 << scalar.bits());
+        match scalar.kind() {
+            ScalarKind::Bool => matches!(self, Number::Bool(_)) || matches!(integer, Some(0 | 1)),
+            ScalarKind::Signed => integer.is_some_and(|value| (-span / 2..span / 2).contains(&value)),
+            ScalarKind::Unsigned => integer.is_some_and(|value| (0..span).contains(&value)),
+            ScalarKind::Float => {
+                let overflows = self.as_f64().is_finite() && Number::from_bits(scalar, bits).as_f64().is_infinite();
+                !matches!(self, Number::Bool(_)) && !overflows
+            }
+        }
+    }
+
     pub fn as_i64(self) -> i64 {
         match self {
             Number::Bool(value) => value.into(),

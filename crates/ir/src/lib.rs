@@ -20,6 +20,7 @@ mod module;
 mod op;
 mod rewrite;
 mod scalar;
+mod spelling;
 mod text;
 mod types;
 mod verify;

@@ -168,7 +168,8 @@ fn argument_type(
     }
 }
 
-fn image_type(shape: ImageShape) -> &'static str {
+/// OpenCL C's name for a native image.
+pub fn image_type(shape: ImageShape) -> &'static str {
     match (shape.dimension, shape.arrayed) {
         (Dimension::Buffer, _) => "image1d_buffer_t",
         (Dimension::D1, false) => "image1d_t",

@@ -22,6 +22,7 @@ use texelc_ir::{Module, Value};
 
 use crate::function::{Body, Uses};
 use crate::interface::Interface;
+pub use crate::interface::image_type;
 use crate::prelude::Prelude;
 
 /// The OpenCL C of a lowered module, to be built with [`texelc_ir::kernel::Needs::build_options`].

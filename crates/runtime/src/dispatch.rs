@@ -9,7 +9,7 @@ use texelc_ir::{ImageClass, Number};
 
 use crate::arguments::Arguments;
 use crate::backend::Job;
-use crate::slot::{Slot, holds_values, least_bytes};
+use crate::slot::{Slot, holds_values};
 use crate::{Bindable, Error, Program, Result, Shader};
 
 /// A program with its arguments and its number of groups. It keeps all that is bound alive, and can run many times.
@@ -97,7 +97,7 @@ impl Dispatch {
         let (fits, writable) = match (&bindable, &resource.kind) {
             (_, ResourceKind::PushConstants { .. }) => (false, false),
             (Bindable::Buffer(buffer), _) => {
-                (least_bytes(resource).is_some_and(|least| buffer.bytes() >= least), buffer.writable)
+                (resource.least_bytes().is_some_and(|least| buffer.bytes() >= least), buffer.writable)
             }
             (Bindable::Image(image), ResourceKind::Image { image: ty, .. }) => {
                 let (shape, format) = (image.info().shape, image.info().format);
@@ -127,7 +127,7 @@ impl Dispatch {
 
     pub(crate) fn set_slot(mut self, slot: Slot, mut bytes: Vec<u8>) -> Result<Dispatch> {
         let resource = self.shader().resource(slot);
-        match least_bytes(resource).filter(|_| holds_values(resource)) {
+        match resource.least_bytes().filter(|_| holds_values(resource)) {
             Some(least) if bytes.len() as u64 >= least => bytes.truncate(least as usize),
             _ => return Err(self.mismatch(slot, format!("{} bytes", bytes.len()))),
         }
@@ -245,7 +245,7 @@ pub(crate) fn has_sampler(resource: &Resource) -> bool {
 }
 
 fn wants(resource: &Resource) -> String {
-    let least = least_bytes(resource).unwrap_or(0);
+    let least = resource.least_bytes().unwrap_or(0);
     match resource.kind {
         ResourceKind::Image { image, .. } => match image.format {
             Some(format) => format!("a {} {} image", format.name(), image.shape),

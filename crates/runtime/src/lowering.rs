@@ -10,7 +10,7 @@ use texelc_ir::kernel::{self, ArgumentKind, Kernel};
 
 use crate::arguments::Arguments;
 use crate::backend::Job;
-use crate::slot::{Slot, descriptors};
+use crate::slot::Slot;
 use crate::{Image, Result, Shader};
 
 /// Of one buffer or image: kernels count bytes and channels in 31 bits.
@@ -50,7 +50,7 @@ pub(crate) fn bound_resources(
         let count = || slots.iter().filter(|other| other.resource == slot.resource).count() as u32;
         Bound {
             name: resource.display_name().to_owned(),
-            element: descriptors(resource).map(|_| slot.element),
+            element: resource.descriptors().map(|_| slot.element),
             format: image.map(|image| image.info().format),
             sampler: arguments.samplers.get(&slot).copied(),
             mipmapped: image.is_some_and(|image| image.info().levels > 1),
@@ -73,7 +73,7 @@ fn slot_of(shader: &Shader, resource: &kernel::Resource) -> Slot {
         .iter()
         .position(|declared| declared.global == resource.declaration)
         .expect("a resource of this shader");
-    Slot { resource: index, element: descriptors(&resources[index]).and(resource.element).unwrap_or(0) }
+    Slot { resource: index, element: resources[index].descriptors().and(resource.element).unwrap_or(0) }
 }
 
 /// The value of an argument that the shader does not declare, padded with zeros.

@@ -1,11 +1,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use texelc::reflect::{Reflection, ResourceKind, SpecConstant, Workgroup};
+use texelc::reflect::{Reflection, ResourceKind, Workgroup};
 use texelc::{ConstantKey, Diagnostics, Includes, Options, Override, Source};
 use texelc_ir::{Module, Number, Op, Value};
 
-use crate::slot::{Slot, least_bytes};
+use crate::slot::Slot;
 use crate::values::{Field, encode};
 use crate::{Error, Result, host};
 
@@ -62,7 +62,7 @@ impl Shader {
     pub fn specialize<'a>(&self, constants: impl IntoIterator<Item = (&'a str, Number)>) -> Result<Shader> {
         let mut options = self.checked.compiled.options.clone();
         for (name, number) in constants {
-            let Some(constant) = self.spec_constant(name) else {
+            let Some(constant) = self.reflection().spec_constant(name) else {
                 let known = self.reflection().spec_constants.iter().map(|constant| constant.name.clone()).collect();
                 return Err(Error::UnknownName {
                     place: self.name().into(),
@@ -118,12 +118,6 @@ impl Shader {
         &self.checked.compiled.warnings
     }
 
-    pub(crate) fn spec_constant(&self, name: &str) -> Option<&SpecConstant> {
-        let is_it =
-            |constant: &&SpecConstant| !name.is_empty() && constant.name == name || name.parse() == Ok(constant.id);
-        self.reflection().spec_constants.iter().find(is_it)
-    }
-
     /// A copy for a back end to change.
     pub(crate) fn to_compiled(&self) -> texelc::Shader {
         self.checked.compiled.clone()
@@ -132,7 +126,7 @@ impl Shader {
     /// What a block or a plain uniform holds before anything is set: its initializer, or zeros.
     pub(crate) fn initial_bytes(&self, slot: Slot) -> Result<Vec<u8>> {
         let (resource, module) = (self.resource(slot), &self.checked.compiled.module);
-        let length = least_bytes(resource).unwrap_or(0);
+        let length = resource.least_bytes().unwrap_or(0);
         host::check_room("a block", length)?;
         let mut bytes = vec![0; length as usize];
         if let (ResourceKind::Uniform { ty, .. }, Some(initializer)) =

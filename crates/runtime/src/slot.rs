@@ -1,6 +1,6 @@
 //! From the names that people write to a shader's resources.
 
-use texelc::reflect::{ArrayLength, Binding, Resource, ResourceKind, Type};
+use texelc::reflect::{ArrayLength, Binding, Resource, ResourceKind};
 
 use crate::{Error, Result, Shader};
 
@@ -21,7 +21,8 @@ impl Shader {
         let (base, indices) = split_indices(name);
         let resource = self.resource_index(base)?;
         let declared = &self.reflection().resources[resource];
-        let length = descriptors(declared)
+        let length = declared
+            .descriptors()
             .map(|length| if let ArrayLength::Fixed(count) = length { count } else { MOST_ELEMENTS });
         match (length, indices) {
             (None | Some(1), None) => Ok(Slot { resource, element: 0 }),
@@ -68,14 +69,14 @@ impl Shader {
     pub(crate) fn slot_name(&self, slot: Slot) -> String {
         let (resource, element) = (self.resource(slot), slot.element);
         let name = resource.display_name();
-        if descriptors(resource).is_some() { format!("{name}[{element}]") } else { name.to_owned() }
+        if resource.descriptors().is_some() { format!("{name}[{element}]") } else { name.to_owned() }
     }
 
     /// The slots that must be filled. A runtime-sized array ends at the last element among `given`.
     pub(crate) fn used_slots(&self, given: impl Iterator<Item = Slot> + Clone) -> Result<Vec<Slot>> {
         let mut slots = Vec::new();
         for (resource, declared) in self.reflection().resources.iter().enumerate().filter(|(_, it)| it.usage.used) {
-            let length = match descriptors(declared) {
+            let length = match declared.descriptors() {
                 None => 1,
                 Some(ArrayLength::Fixed(length)) => length,
                 Some(ArrayLength::Runtime) => {
@@ -96,58 +97,20 @@ impl Shader {
     /// The other declarations of the same memory: blocks or atomic counters with the same binding.
     pub(crate) fn twins(&self, slot: Slot) -> impl Iterator<Item = Slot> {
         let ours = self.resource(slot);
-        let is_twin = move |other: &Resource| {
-            let is_buffer =
-                matches!(ours.kind, ResourceKind::StorageBuffer { .. } | ResourceKind::AtomicCounter { .. });
-            is_buffer
-                && ours.binding.is_some()
-                && other.binding == ours.binding
-                && std::mem::discriminant(&other.kind) == std::mem::discriminant(&ours.kind)
-        };
         let others = self
             .reflection()
             .resources
             .iter()
             .enumerate()
-            .filter(move |(index, other)| *index != slot.resource && is_twin(other));
+            .filter(move |(index, other)| *index != slot.resource && ours.shares_memory_with(other));
         others.map(move |(resource, _)| Slot { resource, ..slot })
     }
-}
-
-/// The length of an array whose elements are bound one by one. Atomic counters lie together in one buffer.
-pub(crate) fn descriptors(resource: &Resource) -> Option<ArrayLength> {
-    resource.array.filter(|_| !matches!(resource.kind, ResourceKind::AtomicCounter { .. }))
 }
 
 /// `name[3]` as its name and its index.
 fn split_indices(name: &str) -> (&str, Option<u32>) {
     let indexed = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
     indexed.and_then(|(base, index)| Some((base, Some(index.parse().ok()?)))).unwrap_or((name, None))
-}
-
-/// The fewest bytes that a resource can be bound to, unless it is an image or a sampler.
-pub(crate) fn least_bytes(resource: &Resource) -> Option<u64> {
-    match &resource.kind {
-        ResourceKind::AtomicCounter { offset } => {
-            let count = if let Some(ArrayLength::Fixed(count)) = resource.array { count } else { 1 };
-            Some(u64::from(*offset) + 4 * u64::from(count))
-        }
-        ResourceKind::Uniform { ty, .. } => Some(type_bytes(ty)),
-        _ => resource.block().map(|block| block.size.into()),
-    }
-}
-
-fn type_bytes(ty: &Type) -> u64 {
-    let product = |count: &u32, stride: u32| u64::from(*count) * u64::from(stride);
-    match ty {
-        Type::Scalar { scalar } => scalar.bytes().into(),
-        Type::Vector { scalar, size } => product(size, scalar.bytes()),
-        Type::Matrix { columns, column_stride, .. } => product(columns, *column_stride),
-        Type::Array { length: ArrayLength::Fixed(count), stride, .. } => product(count, *stride),
-        Type::Struct(structure) => structure.size.into(),
-        Type::Reference { .. } => 8,
-        Type::Array { .. } | Type::Opaque { .. } => 0,
-    }
 }
 
 /// Whether the host sets the resource's bytes and no shader changes them.

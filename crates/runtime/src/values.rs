@@ -1,7 +1,7 @@
 //! Numbers by name: members of uniform blocks, push constants and plain uniforms.
 
 use texelc::reflect::{ArrayLength, Member, Resource, ResourceKind, Type};
-use texelc_ir::{Number, Scalar, ScalarKind};
+use texelc_ir::{Number, Scalar};
 
 use crate::slot::{Slot, holds_values};
 use crate::{Error, Result, Shader};
@@ -150,23 +150,8 @@ pub(crate) fn check_count(name: &str, expected: usize, numbers: &[Number]) -> Re
 
 /// The bits of `number` as a `scalar`. An integer may become a float, and 0 or 1 a `bool`. Nothing else changes kind.
 pub(crate) fn encode(name: &str, number: Number, scalar: Scalar) -> Result<u64> {
-    let integer = match number {
-        Number::Signed(value) => Some(i128::from(value)),
-        Number::Unsigned(value) => Some(i128::from(value)),
-        Number::Bool(_) | Number::Float(_) => None,
-    };
-    let (bits, span) = (number.to_bits(scalar), 1_i128 << scalar.bits());
-    let fits = match scalar.kind() {
-        ScalarKind::Bool => matches!(number, Number::Bool(_)) || matches!(integer, Some(0 | 1)),
-        ScalarKind::Signed => integer.is_some_and(|value| (-span / 2..span / 2).contains(&value)),
-        ScalarKind::Unsigned => integer.is_some_and(|value| (0..span).contains(&value)),
-        ScalarKind::Float => {
-            let overflows = number.as_f64().is_finite() && Number::from_bits(scalar, bits).as_f64().is_infinite();
-            !matches!(number, Number::Bool(_)) && !overflows
-        }
-    };
     let got = match number {
-        _ if fits => return Ok(bits),
+        _ if number.fits(scalar) => return Ok(number.to_bits(scalar)),
         Number::Bool(value) => value.to_string(),
         Number::Signed(value) => value.to_string(),
         Number::Unsigned(value) => value.to_string(),

@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long = "format", value_name = "NAME=FORMAT", value_parser = named(spelling::format), help_heading = "Resources")]
     formats: Vec<(String, Format)>,
     /// linear or nearest, and clamp, repeat, mirror or border [default: linear,clamp]
-    #[arg(long = "sampler", value_name = "NAME=FILTER,EDGE", value_parser = named(spelling::sampler), help_heading = "Resources")]
+    #[arg(long = "sampler", value_name = "NAME=FILTER,EDGE", value_parser = named(str::parse::<Sampler>), help_heading = "Resources")]
     samplers: Vec<(String, Sampler)>,
     /// Set a uniform, a push constant or a specialization constant
     #[arg(long = "set", value_name = "MEMBER=V[,V...]", value_parser = named(spelling::numbers), help_heading = "Resources")]

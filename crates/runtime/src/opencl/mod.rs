@@ -88,7 +88,7 @@ struct Driver {
     queue: Mutex<CommandQueue>,
     builds: SharedBuilds<String, program::Built>,
     native: native::Abilities,
-    is_cpu: bool,
+    answers: texelc_host::Answers,
     context: Context,
 }
 
@@ -97,13 +97,13 @@ fn open(device: Device, info: &DeviceInfo) -> Result<Box<dyn Backend>> {
     #[allow(deprecated, reason = "its replacement is not in OpenCL 1.2")]
     let queue =
         CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).map_err(Error::driver("make a queue"))?;
-    let native = native::Abilities::of(device, &context, info).map_err(Error::driver("list its image formats"))?;
-    let is_cpu = info.hardware == Hardware::Cpu;
+    let native = native::Abilities::of(device).map_err(Error::driver("describe its images"))?;
+    let answers = native::answers(device, &context, info).map_err(Error::driver("describe a device"))?;
     Ok(Box::new(Arc::new(Driver {
         queue: Mutex::new(queue),
         builds: SharedBuilds::default(),
         native,
-        is_cpu,
+        answers,
         context,
     })))
 }

@@ -6,47 +6,41 @@ use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::error_codes::ClError;
 use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
-use opencl3::types::{cl_image_desc, cl_image_format, cl_mem, cl_mem_object_type};
-use texelc::passes::lower;
-use texelc_ir::{Dimension, Format, ImageShape};
+use opencl3::platform::Platform;
+use opencl3::types::{cl_image_desc, cl_mem};
+use texelc_host::{Answers, image_format, listed_formats, object_type};
+use texelc_ir::Dimension;
 
-use crate::{DeviceInfo, ImageInfo};
+use crate::{DeviceInfo, Hardware, ImageInfo};
 
 #[derive(Default)]
 pub(super) struct Abilities {
-    pub for_lowering: lower::Device,
     largest_2d: [usize; 2],
     largest_3d: [usize; 3],
     most_layers: usize,
     longest_buffer: usize,
 }
 
+/// What decides the form of a kernel.
+pub(super) fn answers(device: Device, context: &Context, info: &DeviceInfo) -> Result<Answers, ClError> {
+    let list = |object_type| context.get_supported_image_formats(CL_MEM_READ_WRITE, object_type);
+    Ok(Answers {
+        is_cpu: info.hardware == Hardware::Cpu,
+        platform: Platform::new(device.platform()?).name()?,
+        driver_version: device.driver_version()?,
+        version: device.version()?,
+        extensions: device.extensions()?,
+        read_write_images: device.max_read_write_image_args().unwrap_or(0),
+        formats: if device.image_support()? { listed_formats(list)? } else { Vec::new() },
+    })
+}
+
 impl Abilities {
-    pub fn of(device: Device, context: &Context, info: &DeviceInfo) -> Result<Abilities, ClError> {
+    pub fn of(device: Device) -> Result<Abilities, ClError> {
         if !device.image_support()? {
             return Ok(Abilities::default());
         }
-        let mut formats = Format::ALL.to_vec();
-        for shape in ImageShape::ALL {
-            let listed = context.get_supported_image_formats(CL_MEM_READ_WRITE, object_type(shape))?;
-            let pair = |format: &cl_image_format| (format.image_channel_order, format.image_channel_data_type);
-            formats.retain(|&format| {
-                image_format(format).is_some_and(|ours| listed.iter().any(|theirs| pair(theirs) == pair(&ours)))
-            });
-        }
-        // PoCL 3 lists `r16f`, but reads it wrongly and drops writes.
-        if info.driver.starts_with("Portable Computing Language 3.") {
-            formats.retain(|&format| format != Format::R16f);
-        }
-        let for_lowering = lower::Device {
-            native_formats: formats,
-            // Kernels ask for these through OpenCL C 3.0.
-            read_write_images: device.version()?.starts_with("OpenCL 3")
-                && device.max_read_write_image_args().unwrap_or(0) > 0,
-            image_writes_3d: device.extensions()?.contains("cl_khr_3d_image_writes"),
-        };
         Ok(Abilities {
-            for_lowering,
             largest_2d: [device.image2d_max_width()?, device.image2d_max_height()?],
             largest_3d: [device.image3d_max_width()?, device.image3d_max_height()?, device.image3d_max_depth()?],
             most_layers: device.image_max_array_size()?,
@@ -85,39 +79,4 @@ pub(super) fn create(context: &Context, info: ImageInfo, texels: cl_mem) -> Resu
     };
     // SAFETY: both descriptions outlive the call, no host memory is lent, and the image retains its buffer.
     unsafe { cl::Image::create(context, CL_MEM_READ_WRITE, &format, &descriptor, ptr::null_mut()) }
-}
-
-fn object_type(shape: ImageShape) -> cl_mem_object_type {
-    match (shape.dimension, shape.arrayed) {
-        (Dimension::Buffer, _) => cl::CL_MEM_OBJECT_IMAGE1D_BUFFER,
-        (Dimension::D1, false) => cl::CL_MEM_OBJECT_IMAGE1D,
-        (Dimension::D1, true) => cl::CL_MEM_OBJECT_IMAGE1D_ARRAY,
-        (Dimension::D2 | Dimension::Rect, false) => cl::CL_MEM_OBJECT_IMAGE2D,
-        (Dimension::D2 | Dimension::Rect, true) | (Dimension::Cube, _) => cl::CL_MEM_OBJECT_IMAGE2D_ARRAY,
-        (Dimension::D3, _) => cl::CL_MEM_OBJECT_IMAGE3D,
-    }
-}
-
-fn image_format(format: Format) -> Option<cl_image_format> {
-    macro_rules! value_of {
-        ($name:expr; $($constant:ident)*) => {
-            match $name { $(stringify!($constant) => cl::$constant,)* _ => return None }
-        };
-    }
-    let names = format.info().opencl?;
-    Some(cl_image_format {
-        image_channel_order: value_of!(names.order; CL_R CL_RG CL_RGBA),
-        image_channel_data_type: value_of! {
-            names.data_type;
-            CL_FLOAT CL_HALF_FLOAT CL_UNORM_INT8 CL_UNORM_INT16 CL_SNORM_INT8 CL_SNORM_INT16
-            CL_SIGNED_INT8 CL_SIGNED_INT16 CL_SIGNED_INT32 CL_UNSIGNED_INT8 CL_UNSIGNED_INT16 CL_UNSIGNED_INT32
-        },
-    })
-}
-
-#[test]
-fn knows_every_name_in_the_format_table() {
-    for &format in Format::ALL {
-        assert_eq!(image_format(format).is_some(), format.info().opencl.is_some(), "{}", format.name());
-    }
 }

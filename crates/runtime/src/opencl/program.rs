@@ -9,8 +9,8 @@ use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::kernel::set_kernel_arg;
 use parking_lot::Mutex;
+use texelc::OpenCl;
 use texelc::passes::lower;
-use texelc::{Images, OpenCl, Tune};
 use texelc_ir::kernel::{ArgumentKind, ImageForm, Kernel};
 
 use super::{Driver, memory};
@@ -43,32 +43,13 @@ impl Program {
         Program { shader: shader.clone(), options, variants: Variants::default(), driver: driver.clone() }
     }
 
-    fn compile(&self, resources: &[lower::Bound]) -> Result<OpenCl> {
-        let ProgramOptions { images, tune, .. } = self.options;
-        // A CPU has no texture units, and its drivers' image calls are many times slower than inline code.
-        let images = if images == Images::Auto && self.driver.is_cpu { Images::Buffer } else { images };
-        let compile = |tune| {
-            let mut shader = self.shader.to_compiled();
-            let device = Some(self.driver.native.for_lowering.clone());
-            shader.options.lowering =
-                lower::Options { images, device, resources: resources.to_vec(), ..Default::default() };
-            shader.options.tune = tune;
-            shader.opencl()
-        };
-        Ok(match tune {
-            None if self.driver.is_cpu && images == Images::Buffer => {
-                compile(Tune::Cpu).or_else(|_| compile(Tune::Portable))
-            }
-            _ => compile(tune.unwrap_or(Tune::Portable)),
-        }?)
-    }
-
     fn build(&self, resources: &[lower::Bound]) -> Result<Variant> {
-        let OpenCl { source, kernel } = self.compile(resources)?;
+        let ProgramOptions { images, tune, .. } = self.options;
+        let OpenCl { source, kernel } =
+            self.driver.answers.compile(self.shader.to_compiled(), resources, images, tune)?;
         let context = &self.driver.context;
         let built = self.driver.builds.get_or_build(source, |source| {
-            // Without `-w`, PoCL counts its warnings on standard error.
-            let options = format!("-w {}", kernel.needs.build_options());
+            let options = texelc_host::build_options(&kernel);
             let program = opencl3::program::Program::create_and_build_from_source(context, source, &options)
                 .map_err(|log| Error::Build { log })?;
             let entry =
@@ -115,10 +96,7 @@ pub(super) fn enqueue(queue: &CommandQueue, job: &Job) -> Result<Event, ClError>
         }
     }
 
-    let local = kernel.local_size.map(|size| size as usize);
-    let global: [usize; 3] = std::array::from_fn(|axis| {
-        job.groups[axis].div_ceil(kernel.groups_per_work_group[axis]) as usize * local[axis]
-    });
+    let (global, local) = texelc_host::work_sizes(kernel, job.groups);
     // SAFETY: all arguments are set, and the kernel checks every access against the sizes among them.
     unsafe { queue.enqueue_nd_range_kernel(entry.get(), 3, ptr::null(), global.as_ptr(), local.as_ptr(), &[]) }
 }

@@ -8,7 +8,6 @@ use texelc_ir::{Encoding, ImageClass, ImageType};
 use super::description::{Levels, Size};
 use super::plan::{Plan, is_memory};
 use crate::files::{self, FileType, Picture, Wanted, nearest_format};
-use crate::slot::least_bytes;
 use crate::{Error, Format, ImageInfo, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -193,7 +192,7 @@ impl Loader<'_> {
             return Err(plan.fault(format!("`{name}` is a buffer, which has no format, samples or levels")));
         }
         let contents = declared.file.as_deref().map(files::read_buffer).transpose()?;
-        let least = plan.uses(resource).filter_map(least_bytes).max().unwrap_or(0);
+        let least = plan.uses(resource).filter_map(texelc::reflect::Resource::least_bytes).max().unwrap_or(0);
         let bytes = match (self.declared_size(resource, 1)?, &contents, plan.uses(resource).find_map(runtime_array)) {
             (Some([bytes, 1, 1]), ..) => bytes.into(),
             (Some(_), ..) => return Err(plan.fault(format!("`{name}` is a buffer, whose size is one number of bytes"))),

@@ -144,7 +144,7 @@ impl TryFrom<String> for Sampling {
     type Error = String;
 
     fn try_from(text: String) -> Result<Sampling, String> {
-        spelling::sampler(&text).map(Sampling)
+        text.parse().map(Sampling)
     }
 }
 

@@ -157,11 +157,13 @@ impl Plan {
         let shader = compile(path, step, context)?;
         // The request's values go to every pass that has them.
         let has = |name: &str| {
-            shader.spec_constant(name).is_some() || !matches!(shader.field(name), Err(Error::UnknownName { .. }))
+            shader.reflection().spec_constant(name).is_some()
+                || !matches!(shader.field(name), Err(Error::UnknownName { .. }))
         };
         let own = step.set.iter().map(|(name, values)| (name.clone(), values.numbers()));
         let all = own.chain(context.request.values.iter().filter(|(name, _)| has(name)).cloned());
-        let (constants, values): (Vec<_>, Vec<_>) = all.partition(|(name, _)| shader.spec_constant(name).is_some());
+        let (constants, values): (Vec<_>, Vec<_>) =
+            all.partition(|(name, _)| shader.reflection().spec_constant(name).is_some());
         constants.iter().try_for_each(|(name, numbers)| check_count(name, 1, numbers))?;
         let shader = match constants.is_empty() {
             true => shader,
@@ -234,7 +236,7 @@ impl Plan {
         }
         for (name, _) in &request.values {
             let takes = |pass: &Pass| {
-                pass.shader.spec_constant(name).is_some() || pass.values.iter().any(|(set, _)| set == name)
+                pass.shader.reflection().spec_constant(name).is_some() || pass.values.iter().any(|(set, _)| set == name)
             };
             if !self.passes.iter().any(takes) {
                 return Err(self.unknown(

@@ -16,7 +16,7 @@ use super::pipeline::{Call, Descriptor, Pipeline, Recipe};
 use super::{adapt, foreign};
 use crate::arguments::Arguments;
 use crate::backend::{ProgramObject, downcast};
-use crate::slot::{Slot, least_bytes};
+use crate::slot::Slot;
 use crate::{Error, Result, Shader};
 
 pub(super) struct Program {
@@ -100,7 +100,7 @@ impl Program {
         let (buffer, limits) = (arguments.buffer(slot), &self.driver.abilities.properties.limits);
         let (bytes, limit) = match kind {
             Kind::UNIFORM_BUFFER => {
-                (least_bytes(self.shader.resource(slot)).unwrap_or(0), limits.max_uniform_buffer_range)
+                (self.shader.resource(slot).least_bytes().unwrap_or(0), limits.max_uniform_buffer_range)
             }
             _ => (buffer.bytes(), limits.max_storage_buffer_range),
         };

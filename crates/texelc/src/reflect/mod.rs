@@ -2,6 +2,7 @@
 //!
 //! Sizes and array lengths that depend on specialization constants are those under the constants' defaults.
 
+mod binding;
 mod build;
 mod json;
 mod kernel;
@@ -252,6 +253,13 @@ impl Reflection {
     pub fn resource(&self, name: &str) -> Option<&Resource> {
         let by_variable = self.resources.iter().find(|resource| !name.is_empty() && resource.name == name);
         by_variable.or_else(|| self.resources.iter().find(|resource| resource.block().is_some_and(|b| b.name == name)))
+    }
+
+    /// The specialization constant with this name, or with this id in decimal.
+    pub fn spec_constant(&self, name: &str) -> Option<&SpecConstant> {
+        let is_it =
+            |constant: &&SpecConstant| !name.is_empty() && constant.name == name || name.parse() == Ok(constant.id);
+        self.spec_constants.iter().find(is_it)
     }
 
     pub fn push_constants(&self) -> Option<&Resource> {

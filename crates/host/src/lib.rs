@@ -1,0 +1,87 @@
+//! What every host of our OpenCL kernels must decide: their form on a device, and how to build and launch them.
+//!
+//! It calls no driver. The runtime and the layer each ask theirs, and bring the answers here.
+
+mod images;
+
+pub use images::{format_of, image_format, listed_formats, object_type};
+use texelc::ir::Format;
+use texelc::ir::kernel::Kernel;
+use texelc::passes::lower;
+use texelc::{Diagnostics, Images, OpenCl, Shader, Tune};
+
+/// What a driver says of a device.
+pub struct Answers {
+    pub is_cpu: bool,
+    /// `CL_PLATFORM_NAME`
+    pub platform: String,
+    /// `CL_DRIVER_VERSION`
+    pub driver_version: String,
+    /// `CL_DEVICE_VERSION`
+    pub version: String,
+    pub extensions: String,
+    /// `CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`, or 0 if the driver does not know the question.
+    pub read_write_images: u32,
+    /// From [`listed_formats`].
+    pub formats: Vec<Format>,
+}
+
+impl Answers {
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.extensions.split_whitespace().any(|name| name == extension)
+    }
+
+    pub fn is_pocl(&self) -> bool {
+        self.platform == "Portable Computing Language"
+    }
+
+    /// What the device's own images can be trusted with.
+    fn abilities(&self) -> lower::Device {
+        let mut native_formats = self.formats.clone();
+        // PoCL 3 lists `r16f`, but reads it wrongly and drops writes.
+        if self.is_pocl() && self.driver_version.starts_with("3.") {
+            native_formats.retain(|&format| format != Format::R16f);
+        }
+        lower::Device {
+            native_formats,
+            // Kernels ask for these through OpenCL C 3.0.
+            read_write_images: self.version.starts_with("OpenCL 3") && self.read_write_images > 0,
+            image_writes_3d: self.has_extension("cl_khr_3d_image_writes"),
+        }
+    }
+
+    /// The OpenCL C for this device and these resources. Without a `tune`, it is widened on a CPU if it can be.
+    pub fn compile(
+        &self,
+        mut shader: Shader,
+        resources: &[lower::Bound],
+        images: Images,
+        tune: Option<Tune>,
+    ) -> Result<OpenCl, Diagnostics> {
+        // A CPU has no texture units, and its drivers' image calls are many times slower than inline code.
+        let images = if images == Images::Auto && self.is_cpu { Images::Buffer } else { images };
+        let (device, resources) = (Some(self.abilities()), resources.to_vec());
+        shader.options.lowering = lower::Options { images, device, resources, ..Default::default() };
+        let mut compile = |tune| {
+            shader.options.tune = tune;
+            shader.opencl()
+        };
+        match tune {
+            None if self.is_cpu && images == Images::Buffer => compile(Tune::Cpu).or_else(|_| compile(Tune::Portable)),
+            _ => compile(tune.unwrap_or(Tune::Portable)),
+        }
+    }
+}
+
+/// The options for `clBuildProgram`.
+pub fn build_options(kernel: &Kernel) -> String {
+    // Without `-w`, PoCL counts its warnings on standard error.
+    format!("-w {}", kernel.needs.build_options())
+}
+
+/// The global and the local size that run so many of the shader's groups.
+pub fn work_sizes(kernel: &Kernel, groups: [u32; 3]) -> ([usize; 3], [usize; 3]) {
+    let local = kernel.local_size.map(|size| size as usize);
+    let global = |axis: usize| groups[axis].div_ceil(kernel.groups_per_work_group[axis]) as usize * local[axis];
+    (std::array::from_fn(global), local)
+}
