@@ -4,6 +4,8 @@ mod api;
 mod barriers;
 mod bench;
 mod blocks;
+mod builtins;
+mod checking;
 mod examples;
 mod files;
 mod formats;

@@ -192,18 +192,64 @@ fn a_failed_run_says_why_and_changes_no_file() {
 }
 
 #[test]
-fn devices_are_listed_even_without_drivers() {
+fn a_machine_without_drivers_lists_and_runs_on_its_cpu() {
     let project = project();
     let listed = String::from_utf8(project.run("devices").stdout).unwrap();
-    assert!(listed.contains("opencl:0 (") && listed.contains("vulkan:0 ("), "{listed}");
+    assert!(["opencl:0 (", "vulkan:0 (", "cpu:0 ("].iter().all(|name| listed.contains(name)), "{listed}");
 
-    let mut command = Command::new(env!("CARGO_BIN_EXE_texelc"));
-    command
-        .arg("devices")
-        .env("OCL_ICD_VENDORS", project.path("lib"))
-        .env("VK_ICD_FILENAMES", project.path("absent.json"));
-    let listed = String::from_utf8(command.output().unwrap().stdout).unwrap();
-    assert!(listed.contains("opencl: none, since") && listed.contains("vulkan: none, since"), "{listed}");
+    let without_drivers = |arguments: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_texelc"));
+        command.args(arguments.split(' ')).current_dir(project.path(""));
+        command.env("OCL_ICD_VENDORS", project.path("lib"));
+        command.envs(["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, project.path("absent.json"))));
+        let output = command.output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let listed = without_drivers("devices");
+    assert!(["opencl: none, since", "vulkan: none, since", "cpu:0 ("].iter().all(|it| listed.contains(it)), "{listed}");
+    let said = without_drivers("run scale.comp --in src=in.png --out dst=out.png --set gain=1");
+    assert!(said.starts_with("texelc: running on cpu:0"), "{said}");
+    assert_eq!(Picture::open(project.path("out.png")).unwrap(), Picture::open(project.path("in.png")).unwrap());
+}
+
+#[test]
+fn checking_fails_on_a_race_and_warns_of_an_index() {
+    let (project, run) = (project(), "step.comp -I lib --in In=words.bin --out Out=out.bin --check");
+    let outcome = project.run(&format!("run {run}"));
+    assert!(outcome.stderr.starts_with("step.comp:8:") && outcome.stderr.contains("warning: out-of-range"));
+    assert_eq!(project.results::<u32>(run), [10, 20, 30]);
+
+    project.write("step.comp", STEP.replace("after[gl_GlobalInvocationID.x]", "after[0]"));
+    let outcome = project.run(&format!("run {run} --groups 1"));
+    assert!(
+        outcome.status == 1 && outcome.stderr.contains("error: data race on byte 0 of `Out`"),
+        "{}",
+        outcome.stderr
+    );
+    assert_eq!(project.read("out.bin"), cast_slice::<_, u8>(&[10_u32, 20, 30]));
+}
+
+#[test]
+fn shaders_print() {
+    let text = r#"#version 460
+        #extension GL_EXT_debug_printf : require
+        layout(local_size_x = 2) in;
+        void main() {
+            uint id = gl_GlobalInvocationID.x;
+            if (id != 1) debugPrintfEXT("%u: %d %.2f %x 100%% (%v2f)", id, -int(id), id / 4.0, id + 10, vec2(id, 0.5));
+        }"#;
+    let project = Project::new(&[("print.comp", text)]);
+    let expected = [
+        "0: 0 0.00 a 100% (0.000000, 0.500000)",
+        "2: -2 0.50 c 100% (2.000000, 0.500000)",
+        "3: -3 0.75 d 100% (3.000000, 0.500000)",
+    ];
+    for device in ["cpu", "opencl"] {
+        let printed = project.printed(&format!("run print.comp --groups 2 --device {device}"));
+        let mut lines: Vec<&str> = printed.lines().collect();
+        lines.sort_unstable();
+        assert_eq!(lines, expected, "on {device}");
+    }
 }
 
 #[test]
