@@ -7,6 +7,7 @@ mod images;
 mod ir;
 mod mutation;
 mod opencl;
+mod opengl;
 mod reflection;
 mod specialise;
 mod spirv;

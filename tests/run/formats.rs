@@ -22,14 +22,13 @@ for_each_shape!(matrix);
 
 fn matrix(shape: ImageShape) {
     let probes = Probes::around(small(shape, Format::R8, WIDTH));
-    for formats in Format::ALL.chunks(FORMATS_IN_KERNEL) {
-        for settled in [true, false] {
+    for target in targets() {
+        let images = Format::ALL.iter().map(|&format| small(shape, format, WIDTH));
+        let images: Vec<ImageInfo> = images.filter(|&info| target.has(|| target.device.image(info))).collect();
+        for images in images.chunks(FORMATS_IN_KERNEL) {
             let cases: Vec<Case> =
-                formats.iter().map(|&format| Case::new(small(shape, format, WIDTH), &probes, settled)).collect();
-            let run = run(&cases, &probes);
-            for target in targets().iter().filter(|target| target.has_settled_semantics() == settled) {
-                check(&cases, &probes, target, &run.on(target));
-            }
+                images.iter().map(|&info| Case::new(info, &probes, target.has_settled_semantics())).collect();
+            check(&cases, &probes, target, &run(&cases, &probes).on(target));
         }
     }
 }

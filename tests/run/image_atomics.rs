@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use texelc_runtime::{Format, ImageInfo, ImageShape, Scalar};
-use texelc_tests::run::{Outputs, Run};
+use texelc_tests::run::{Outputs, Run, targets};
 
 use crate::reference::{Noise, all_ones, join, signed, split};
 use crate::shapes::{EXTENSIONS, declaration, for_each_shape, small, texel_arguments, texel_index};
@@ -102,11 +102,31 @@ fn operand(scalar: Scalar, operation: Operation, noise: &mut Noise) -> u64 {
 for_each_shape!(contention);
 
 fn contention(shape: ImageShape) {
-    let formats = Format::ALL.iter().filter(|format| format.supports_atomics());
-    let images: Vec<ImageInfo> = formats.map(|&format| small(shape, format, WIDTH as u32)).collect();
-    assert_eq!(images.len(), 5);
-    let mut run = Run::new(shader(&images)).groups([(INVOCATIONS / GROUP) as u32, 1, 1]);
-    for &info in &images {
+    for target in targets() {
+        let formats = Format::ALL.iter().filter(|format| format.supports_atomics());
+        let all: Vec<ImageInfo> = formats.map(|&format| small(shape, format, WIDTH as u32)).collect();
+        assert_eq!(all.len(), 5);
+        let operations = |info: ImageInfo| {
+            let builds = |&operation: &Operation| {
+                target.has(|| target.program(&texelc_tests::run::shader(&shader(&[(info, vec![operation])]))))
+            };
+            (info, Operation::of(info.format.texel()).filter(builds).collect())
+        };
+        let images: Vec<Tested> =
+            all.into_iter().filter(|&info| target.has(|| target.device.image(info))).map(operations).collect();
+        let outputs = run(&images).on(target);
+        for image in &images {
+            check(image, &outputs, target.has_settled_semantics(), &format!("{} on {target}", image.0));
+        }
+    }
+}
+
+/// An image, and the operations on it.
+type Tested = (ImageInfo, Vec<Operation>);
+
+fn run(images: &[Tested]) -> Run {
+    let mut run = Run::new(shader(images)).groups([(INVOCATIONS / GROUP) as u32, 1, 1]);
+    for &(info, _) in images {
         let (format, name, mut noise) = (info.format, info.format.name(), Noise(1));
         let operands = (0..Operation::ALL.len() * INVOCATIONS)
             .map(|index| operand(format.texel(), Operation::ALL[index / INVOCATIONS], &mut noise));
@@ -118,11 +138,7 @@ fn contention(shape: ImageShape) {
             .buffer(&format!("{name}_data"), &operands)
             .buffer(&format!("{name}_old"), &operands);
     }
-    for (target, outputs) in run.everywhere() {
-        for &info in &images {
-            check(info, &outputs, target.has_settled_semantics(), &format!("{info} on {target}"));
-        }
-    }
+    run
 }
 
 /// The last row, layer and sample.
@@ -130,9 +146,9 @@ fn point(info: ImageInfo, x: usize) -> [i32; 4] {
     [x as u32, info.size[1] - 1, info.size[2] - 1, info.samples - 1].map(u32::cast_signed)
 }
 
-fn shader(images: &[ImageInfo]) -> String {
+fn shader(images: &[Tested]) -> String {
     let (mut declarations, mut body) = (String::new(), String::new());
-    for &info in images {
+    for &(info, ref operations) in images {
         let (name, scalar, [_, y, z, sample]) = (info.format.name(), info.format.texel(), point(info, 0));
         let ty = scalar.name();
         declarations += &declaration(info, "", &format!("{name}_image"));
@@ -140,7 +156,7 @@ fn shader(images: &[ImageInfo]) -> String {
         writeln!(declarations, "layout(std430) writeonly buffer Old_{name} {{ {ty} {name}_old[]; }};").unwrap();
         let (texel, first) =
             (format!("{name}_image, {}", texel_arguments(info.shape)), format!("{ty}({}ul)", first_bits(scalar)));
-        for operation in Operation::of(scalar) {
+        for &operation in operations {
             let (place, x) = (format!("{} + id", operation as usize * INVOCATIONS), 2 * operation as usize);
             writeln!(
                 body,
@@ -164,14 +180,14 @@ fn shader(images: &[ImageInfo]) -> String {
     )
 }
 
-fn check(info: ImageInfo, outputs: &Outputs, settled: bool, what: &str) {
+fn check(&(info, ref operations): &Tested, outputs: &Outputs, settled: bool, what: &str) {
     let (format, scalar, first) = (info.format, info.format.texel(), first_bits(info.format.texel()));
     let read = |suffix: &str| -> Vec<u64> {
         let bytes = outputs.bytes(&format!("{}_{suffix}", format.name()));
         bytes.chunks(format.texel_bytes() as usize).map(|texel| split(format, texel)[0]).collect()
     };
     let (mut texels, all_data, all_old) = (read("image"), read("data"), read("old"));
-    for (operation, parity) in Operation::of(scalar).flat_map(|operation| [(operation, 0), (operation, 1)]) {
+    for (operation, parity) in operations.iter().flat_map(|&operation| [(operation, 0), (operation, 1)]) {
         let ours = |all: &[u64]| -> Vec<u64> {
             all[operation as usize * INVOCATIONS..][parity..INVOCATIONS].iter().copied().step_by(2).collect()
         };

@@ -1,6 +1,7 @@
 //! Runs a shader's text on every device and in every form.
 //!
-//! `TEXELC_TEST_TARGETS=opencl-cpu,vulkan` narrows the targets, for work on one of them.
+//! `TEXELC_TEST_TARGETS=opencl-cpu,vulkan` narrows the targets, for work on one of them. On a GPU,
+//! `TEXELC_TEST_GAPS=1` lets the format and atomic matrix list the cells that the hardware lacks and run the others.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -8,7 +9,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use bytemuck::Pod;
 use texelc_runtime::{
-    Api, Bindable, Choice, Device, ImageInfo, Images, Number, Options, Program, ProgramOptions, Result, Sampler,
+    Api, Bindable, Choice, Device, Error, ImageInfo, Images, Number, Options, Program, ProgramOptions, Result, Sampler,
     Shader, Source, Tune,
 };
 
@@ -57,6 +58,20 @@ impl Target {
     /// Whether texelc decides what GLSL leaves open, such as rounding on a store. On Vulkan the driver does.
     pub fn has_settled_semantics(&self) -> bool {
         self.device.info().api != Api::Vulkan
+    }
+
+    /// Whether the device has a cell of the matrix, as an attempt to use it shows. Without leave, a gap is a failure.
+    #[track_caller]
+    pub fn has<T>(&self, attempt: impl FnOnce() -> Result<T>) -> bool {
+        if std::env::var_os("TEXELC_TEST_GAPS").is_none() {
+            return true;
+        }
+        match attempt() {
+            Ok(_) => return true,
+            Err(gap @ Error::Unsupported(_)) => println!("gap on {self}: {gap}"),
+            Err(error) => panic!("on {self}: {error}"),
+        }
+        false
     }
 
     pub fn program(&self, shader: &Shader) -> Result<Program> {

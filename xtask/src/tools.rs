@@ -41,6 +41,21 @@ const LAVAPIPE: Need = Need {
     conda: Some("mesa-lavapipe"),
     is_present: || has_library("libvulkan_lvp.so"),
 };
+const EGL: Need = Need {
+    what: "EGL with Mesa's driver",
+    debian: "libegl1",
+    conda: None,
+    is_present: || has_library("libEGL.so.1") && has_library("libEGL_mesa.so"),
+};
+const OPENGL: Need = Need {
+    what: "Mesa's OpenGL drivers",
+    debian: "libgl1-mesa-dri",
+    conda: None,
+    is_present: || {
+        has_library("libgallium")
+            || Path::new(&format!("/usr/lib/{}-linux-gnu/dri/swrast_dri.so", env::consts::ARCH)).exists()
+    },
+};
 const SPIRV_TOOLS: Need = Need {
     what: "spirv-val",
     debian: "spirv-tools",
@@ -50,7 +65,8 @@ const SPIRV_TOOLS: Need = Need {
 const GLSLC: Need =
     Need { what: "glslc", debian: "glslc", conda: Some("shaderc"), is_present: || has_program("glslc") };
 
-pub const FOR_TESTS: &[Need] = &[OPENCL_LOADER, POCL, VULKAN_LOADER, VALIDATION_LAYER, LAVAPIPE, SPIRV_TOOLS, GLSLC];
+pub const FOR_TESTS: &[Need] =
+    &[OPENCL_LOADER, POCL, VULKAN_LOADER, VALIDATION_LAYER, LAVAPIPE, EGL, OPENGL, SPIRV_TOOLS, GLSLC];
 pub const FOR_BENCHMARKS: &[Need] = &[OPENCL_LOADER, POCL, GLSLC];
 
 pub struct Tools {
