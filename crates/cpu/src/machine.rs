@@ -6,7 +6,7 @@ use crate::check::Checker;
 use crate::code::{Code, Instruction, MemoryKind, Move, Pair, Place, Register, Role};
 use crate::dispatch::coordinates;
 use crate::mask::{Mask, WIDTH};
-use crate::registers::{Lane, Registers};
+use crate::registers::{Block, Lane, Registers, Row};
 use crate::{Argument, Dispatch, Memory, Printed, View, compute};
 
 /// What one thread works with.
@@ -173,55 +173,64 @@ impl<'a> Machine<'a> {
     }
 
     fn store(&mut self, place: Place, value: Register) {
-        let ((view, bytes), registers) = (self.locate(place), &self.registers);
-        let (values, first) = (registers.row(value), registers.first_lane_of_window());
-        let value = |lane: usize| values.block((lane - first) / WIDTH).0[lane % WIDTH];
-        if bytes == 4 {
-            view.each_unit(registers, place, 4, |lane, unit| view.memory.store(4, unit, value(lane)));
-        } else {
-            view.each_unit(registers, place, bytes, |lane, unit| view.memory.store(bytes, unit, value(lane)));
-        }
+        let (view, bytes) = self.locate(place);
+        view.scatter(&self.registers, place, bytes, value);
     }
 
     fn atomic(&mut self, op: AtomicOp, scalar: Scalar, place: Place, data: [Pair; 2], result: Pair) {
-        let ((view, _), is_wide) = (self.locate(place), scalar.bits() == 64);
-        let (memory, end) = (view.memory, view.units(4).end);
-        let _alone = memory.lock_atomics();
-        self.registers.write_pair(result, true, |registers, mut rows| {
-            let first = registers.first_lane_of_window();
-            rows.iter_mut().for_each(|row| row.fill(Default::default()));
-            view.each_unit(registers, place, 4, |lane, unit| {
-                let high = (is_wide && unit + 1 < end).then_some(unit + 1);
-                let old = u64::join(memory.load(4, unit), high.map_or(0, |high| memory.load(4, high)));
-                let new = updated(op, scalar, old, |operand| registers.wide_lane(data[operand], lane));
-                if new != old {
-                    memory.store(4, unit, new as u32);
-                    high.inspect(|&high| memory.store(4, high, (new >> 32) as u32));
-                }
-                for (row, half) in rows.iter_mut().zip(old.split()).filter(|(row, _)| !row.is_empty()) {
-                    row[(lane - first) / WIDTH].0[lane % WIDTH] = half;
-                }
-            });
-        });
+        // Flipping the sign makes signed integers compare as unsigned ones do.
+        let sign = u64::from(scalar.is_signed()) << (scalar.bits() - 1);
+        let update = Update { view: self.locate(place).0, place, data, result, is_wide: scalar.bits() == 64 };
+        let registers = &mut self.registers;
+        match op {
+            AtomicOp::Add => update.run(registers, |old, [value, _]| old.wrapping_add(value)),
+            AtomicOp::Min => update.run(registers, |old, [value, _]| (old ^ sign).min(value ^ sign) ^ sign),
+            AtomicOp::Max => update.run(registers, |old, [value, _]| (old ^ sign).max(value ^ sign) ^ sign),
+            AtomicOp::Subtract => update.run(registers, |old, [value, _]| old.wrapping_sub(value)),
+            AtomicOp::And => update.run(registers, |old, [value, _]| old & value),
+            AtomicOp::Or => update.run(registers, |old, [value, _]| old | value),
+            AtomicOp::Xor => update.run(registers, |old, [value, _]| old ^ value),
+            AtomicOp::Load => update.run(registers, |old, _| old),
+            AtomicOp::Store | AtomicOp::Exchange => update.run(registers, |_, [value, _]| value),
+            AtomicOp::CompareSwap => update.run(registers, |old, [seen, value]| if old == seen { value } else { old }),
+        }
     }
 }
 
-/// What an atomic leaves in memory.
-#[inline]
-fn updated(op: AtomicOp, scalar: Scalar, old: u64, data: impl Fn(usize) -> u64) -> u64 {
-    // Flipping the sign makes signed integers compare as unsigned ones do.
-    let (value, sign) = (data(0), u64::from(scalar.is_signed()) << (scalar.bits() - 1));
-    match op {
-        AtomicOp::Load => old,
-        AtomicOp::Store | AtomicOp::Exchange => value,
-        AtomicOp::Add => old.wrapping_add(value),
-        AtomicOp::Subtract => old.wrapping_sub(value),
-        AtomicOp::Min => (old ^ sign).min(value ^ sign) ^ sign,
-        AtomicOp::Max => (old ^ sign).max(value ^ sign) ^ sign,
-        AtomicOp::And => old & value,
-        AtomicOp::Or => old | value,
-        AtomicOp::Xor => old ^ value,
-        AtomicOp::CompareSwap if old == value => data(1),
-        AtomicOp::CompareSwap => old,
+/// An atomic instruction, apart from its operation.
+struct Update<'a> {
+    view: View<'a>,
+    place: Place,
+    data: [Pair; 2],
+    result: Pair,
+    is_wide: bool,
+}
+
+impl Update<'_> {
+    /// `new` gives what the operation leaves in memory, from what it finds and the data.
+    fn run(self, registers: &mut Registers, new: impl Fn(u64, [u64; 2]) -> u64) {
+        let (memory, end) = (self.view.memory, self.view.units(4).end);
+        let _alone = memory.lock_atomics();
+        registers.write_pair(self.result, true, |registers, [low_row, high_row]| {
+            let (first, data) =
+                (registers.first_lane_of_window(), self.data.map(|pair| pair.map(|it| registers.row(it))));
+            low_row.fill(Block::default());
+            high_row.fill(Block::default());
+            self.view.each_unit(registers, self.place, 4, |lane, unit| {
+                let (position, lane) = ((lane - first) / WIDTH, lane % WIDTH);
+                let operand =
+                    |[low, high]: [Row; 2]| u64::join(low.block(position).0[lane], high.block(position).0[lane]);
+                let high = (self.is_wide && unit + 1 < end).then_some(unit + 1);
+                let old = u64::join(memory.load(4, unit), high.map_or(0, |high| memory.load(4, high)));
+                let ([old_low, old_high], [new_low, new_high]) =
+                    (old.split(), new(old, [operand(data[0]), operand(data[1])]).split());
+                memory.store(4, unit, new_low);
+                low_row[position].0[lane] = old_low;
+                if let Some(high) = high {
+                    memory.store(4, high, new_high);
+                    high_row[position].0[lane] = old_high;
+                }
+            });
+        });
     }
 }

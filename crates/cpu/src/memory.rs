@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use multiversion::multiversion;
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::code::Place;
+use crate::code::{Place, Register};
 use crate::mask::{WIDTH, set_bits};
 use crate::registers::{Block, Registers};
 
@@ -152,6 +152,24 @@ impl View<'_> {
         });
     }
 
+    /// Stores each active lane's `value` at `place`, from the first lane to the last.
+    pub(crate) fn scatter(self, registers: &Registers, place: Place, bytes: usize, value: Register) {
+        let (values, first) = (registers.row(value), registers.first_lane_of_window());
+        if bytes != 4 {
+            let value = |lane: usize| values.block((lane - first) / WIDTH).0[lane % WIDTH];
+            return self.each_unit(registers, place, bytes, |lane, unit| self.memory.store(bytes, unit, value(lane)));
+        }
+        let (words, index) = (&self.memory.words[self.units(4)], registers.row(place.index));
+        let guarded = registers.holding(place.guard);
+        for (position, &lanes) in guarded.0[first / WIDTH..][..registers.active_words().len()].iter().enumerate() {
+            let (indices, values) = (&index.block(position).0, &values.block(position).0);
+            let store = |lane: usize| {
+                words.get(unit_of(place, indices[lane]) as usize).inspect(|word| word.store(values[lane], Relaxed));
+            };
+            if lanes == u32::MAX { (0..WIDTH).for_each(store) } else { set_bits(lanes).for_each(store) }
+        }
+    }
+
     /// The unit at a place that is the same in every lane.
     pub(crate) fn load_uniform(self, registers: &Registers, place: Place, bytes: usize) -> u32 {
         let unit = self.units(bytes).nth(unit_of(place, registers.lane(place.index, 0)) as usize);
@@ -174,14 +192,20 @@ fn gather_words(words: &[AtomicU32], registers: &Registers, place: Place, row: &
     }
     for (position, (block, &active)) in row.iter_mut().zip(registers.active_words()).enumerate() {
         let (indices, guards) = (&index.block(position).0, &guard.block(position).0);
-        let mut keep = [0; WIDTH];
+        let (mut units, mut keep) = ([0; WIDTH], [0; WIDTH]);
         for lane in 0..WIDTH {
             let unit = unit_of(place, indices[lane]);
-            keep[lane] = (guards[lane] & active >> lane & u32::from(unit < length)).wrapping_neg();
-            block.0[lane] = unit & keep[lane];
+            keep[lane] = (guards[lane] & u32::from(active & 1 << lane != 0) & u32::from(unit < length)).wrapping_neg();
+            units[lane] = unit & keep[lane];
         }
-        for (word, keep) in block.0.iter_mut().zip(keep) {
-            *word = words[*word as usize].load(Relaxed) & keep;
-        }
+        // Apart from the steps around it, which vectorise.
+        load_each(words, &units, &mut block.0);
+        let loaded = block.0;
+        block.0 = std::array::from_fn(|lane| loaded[lane] & keep[lane]);
     }
+}
+
+#[inline(never)]
+fn load_each(words: &[AtomicU32], units: &[u32; WIDTH], loaded: &mut [u32; WIDTH]) {
+    loaded.iter_mut().zip(units).for_each(|(word, &unit)| *word = words[unit as usize].load(Relaxed));
 }

@@ -184,15 +184,17 @@ fn map_blocks<A: Lane, R: Lane, const N: usize, F: Fn([A; N]) -> R>(
         let blocks: [[&Block; 2]; N] =
             std::array::from_fn(|at| [rows[at][0].block(position), rows[at][1].block(position)]);
         let operands = |lane: usize| std::array::from_fn(|at| A::join(blocks[at][0].0[lane], blocks[at][1].0[lane]));
-        let mut high_words = [0; WIDTH];
+        // Results gather here, where the compiler can see that they overlap no operand.
+        let (mut low_words, mut high_words) = ([0; WIDTH], [0; WIDTH]);
         if varies {
-            for (lane, (low, high)) in low.0.iter_mut().zip(&mut high_words).enumerate() {
+            for (lane, (low, high)) in low_words.iter_mut().zip(&mut high_words).enumerate() {
                 [*low, *high] = function(operands(lane)).split();
             }
         } else {
             let halves = function(operands(0)).split();
-            (low.0, high_words) = ([halves[0]; WIDTH], [halves[1]; WIDTH]);
+            (low_words, high_words) = ([halves[0]; WIDTH], [halves[1]; WIDTH]);
         }
+        low.0 = low_words;
         if R::IS_WIDE
             && let Some(high) = high.get_mut(position)
         {
@@ -204,16 +206,16 @@ fn map_blocks<A: Lane, R: Lane, const N: usize, F: Fn([A; N]) -> R>(
 #[multiversion(targets("x86_64+avx2+fma"))]
 fn blend_blocks(to: &mut [Block], from: Row<'_>, active: &[u32]) {
     for (position, (to, &active)) in to.iter_mut().zip(active).enumerate() {
-        for (lane, (old, &new)) in to.0.iter_mut().zip(&from.block(position).0).enumerate() {
-            *old ^= (*old ^ new) & (active >> lane & 1).wrapping_neg();
-        }
+        let (old, new) = (to.0, from.block(position).0);
+        to.0 = std::array::from_fn(|lane| if active & 1 << lane == 0 { old[lane] } else { new[lane] });
     }
 }
 
 #[multiversion(targets("x86_64+avx2+fma"))]
 fn keep_holding(lanes: &mut [u32], condition: Row<'_>) {
     for (position, word) in lanes.iter_mut().enumerate() {
-        *word &= condition.block(position).0.iter().zip(0..).fold(0, |bits, (truth, lane)| bits | (truth & 1) << lane);
+        let truths = &condition.block(position).0;
+        *word &= (0..WIDTH).fold(0, |bits, lane| bits | truths[lane].wrapping_neg() & 1 << lane);
     }
 }
 
