@@ -47,7 +47,11 @@ fn box_blur(text: &str, radius: i32) {
     };
     let expected: Vec<u8> =
         positions(WIDTH, HEIGHT).flat_map(|at| [0, 1, 2, 3].map(|channel| mean(at, channel))).collect();
-    run(text, info.size, info).image("src", info, &src).expect("dst", &expected);
+    for (target, outputs) in run(text, info.size, info).image("src", info, &src).everywhere() {
+        // Vulkan lets a store take either of the two nearest codes.
+        let tolerance = if target.has_settled_semantics() { 0.0 } else { 1.5 / 255.0 };
+        assert_close(&reals(info.format, outputs.bytes("dst")), &reals(info.format, &expected), tolerance, target);
+    }
 }
 
 #[test]

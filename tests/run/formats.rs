@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use texelc_runtime::{Encoding, Format, ImageInfo, ImageShape, Scalar};
-use texelc_tests::run::{Outputs, Run, Target, targets};
+use texelc_tests::run::{Outputs, Run, targets};
 
 use crate::reference::{Noise, all_ones, join, mantissa_bits, real, signed, split};
 use crate::shapes::{EXTENSIONS, declaration, for_each_shape, small, texel_arguments, texel_index};
@@ -28,7 +28,8 @@ fn matrix(shape: ImageShape) {
         for images in images.chunks(FORMATS_IN_KERNEL) {
             let cases: Vec<Case> =
                 images.iter().map(|&info| Case::new(info, &probes, target.has_settled_semantics())).collect();
-            check(&cases, &probes, target, &run(&cases, &probes).on(target));
+            let faults = faults(&cases, &probes, &run(&cases, &probes).on(target));
+            assert!(faults.is_empty(), "{shape} images on {target}:\n{}", faults.join("\n"));
         }
     }
 }
@@ -48,7 +49,13 @@ fn far_out_of_range(shape: ImageShape) {
     let probes = Probes { points, groups: [2, 1, 1], glsl: "points[index]".into() };
     let cases = [Format::Rgba8, Format::Rgba32i].map(|format| Case::new(small(shape, format, WIDTH), &probes, false));
     for (target, outputs) in run(&cases, &probes).everywhere() {
-        check(&cases, &probes, target, &outputs);
+        match faults(&cases, &probes, &outputs).first() {
+            // On Vulkan this rests on the driver's robust access.
+            Some(fault) if !target.has_settled_semantics() => {
+                target.lacks(format!("far outside a {shape} image, {fault}"))
+            }
+            fault => assert_eq!(fault, None, "{shape} images on {target}"),
+        }
     }
 }
 
@@ -242,7 +249,7 @@ fn run(cases: &[Case], probes: &Probes) -> Run {
     })
 }
 
-fn check(cases: &[Case], probes: &Probes, target: &Target, outputs: &Outputs) {
+fn faults(cases: &[Case], probes: &Probes, outputs: &Outputs) -> Vec<String> {
     let (loaded, sizes) = (outputs.get::<Words>("Loaded"), outputs.get::<[u32; 4]>("Sizes"));
     let mut faults = Vec::new();
     for (number, (case, loaded)) in cases.iter().zip(loaded.chunks(probes.points.len())).enumerate() {
@@ -277,5 +284,5 @@ fn check(cases: &[Case], probes: &Probes, target: &Target, outputs: &Outputs) {
             ));
         }
     }
-    assert!(faults.is_empty(), "{} images on {target}:\n{}", cases[0].info.shape, faults.join("\n"));
+    faults
 }

@@ -54,24 +54,32 @@ pub fn targets() -> &'static [Target] {
     &TARGETS
 }
 
+fn allows_gaps() -> bool {
+    std::env::var_os("TEXELC_TEST_GAPS").is_some()
+}
+
 impl Target {
     /// Whether texelc decides what GLSL leaves open, such as rounding on a store. On Vulkan the driver does.
     pub fn has_settled_semantics(&self) -> bool {
         self.device.info().api != Api::Vulkan
     }
 
-    /// Whether the device has a cell of the matrix, as an attempt to use it shows. Without leave, a gap is a failure.
+    /// Whether the device has a cell of the matrix, as an attempt to use it shows. Unless gaps are allowed, it must.
     #[track_caller]
     pub fn has<T>(&self, attempt: impl FnOnce() -> Result<T>) -> bool {
-        if std::env::var_os("TEXELC_TEST_GAPS").is_none() {
-            return true;
-        }
-        match attempt() {
-            Ok(_) => return true,
-            Err(gap @ Error::Unsupported(_)) => println!("gap on {self}: {gap}"),
-            Err(error) => panic!("on {self}: {error}"),
+        match allows_gaps().then(attempt) {
+            None | Some(Ok(_)) => return true,
+            Some(Err(gap @ Error::Unsupported(_))) => self.lacks(gap),
+            Some(Err(error)) => panic!("on {self}: {error}"),
         }
         false
+    }
+
+    /// Lists a gap, or fails if there may be none.
+    #[track_caller]
+    pub fn lacks(&self, gap: impl fmt::Display) {
+        assert!(allows_gaps(), "on {self}: {gap}");
+        println!("gap on {self}: {gap}");
     }
 
     pub fn program(&self, shader: &Shader) -> Result<Program> {

@@ -169,12 +169,7 @@ impl Image {
             self.place(builder, level, texel, format, access).store(builder, packed);
             return;
         }
-        // Below -1, OpenCL stores the least integer, which GLSL never does.
-        if self.format().is_some_and(|format| format.info().encoding == Encoding::Snorm) {
-            let [low, zero, high] = [-1, 0, 1].map(|number| builder.constant_like(value, number));
-            let (nan, clamped) = (builder.math(Math::IsNan, &[value]), saturate(builder, value, low, high));
-            value = builder.math(Math::Select, &[nan, zero, clamped]);
-        }
+        value = self.format().map_or(value, |format| storable(builder, value, format));
         builder.if_then(texel.guard, |builder| {
             self.native(builder, KernelOp::WriteImage, Type::VOID, texel, Some(value));
         });
@@ -190,4 +185,27 @@ impl Image {
         operands.extend(value);
         builder.push(Op::Kernel(op), ty, &operands)
     }
+}
+
+/// The nearest values that `format` holds. Left to round, NVIDIA's driver truncates halves and misses near ties.
+fn storable(builder: &mut Builder, mut value: Value, format: Format) -> Value {
+    let (encoding, bits) = (format.info().encoding, format.info().bits[0]);
+    let steps = match encoding {
+        Encoding::Float if bits == 16 => {
+            let halves = builder.convert(value, Scalar::F16);
+            return builder.convert(halves, Scalar::F32);
+        }
+        Encoding::Unorm => (1 << bits) - 1,
+        Encoding::Snorm => {
+            // Below -1, OpenCL stores the least integer, which GLSL never does.
+            let [low, zero, high] = [-1, 0, 1].map(|number| builder.constant_like(value, number));
+            let (nan, clamped) = (builder.math(Math::IsNan, &[value]), saturate(builder, value, low, high));
+            value = builder.math(Math::Select, &[nan, zero, clamped]);
+            (1 << (bits - 1)) - 1
+        }
+        _ => return value,
+    };
+    let scaled = builder.math_with(Math::Mul, value, steps);
+    let code = builder.math(Math::RoundEven, &[scaled]);
+    builder.math_with(Math::Mul, code, 1.0 / f64::from(steps))
 }
