@@ -14,7 +14,7 @@
 //!   `Mod` and `FindMsb` are unsigned, and `FindLsb` and `BitReverse` are gone.
 //! - `Print` has a format for C's `printf`, and a scalar of just the right type for each conversion.
 
-use crate::{Atomic, Binding, Format, Global, ImageShape, Memory, Name, Scalar, Text};
+use crate::{Atomic, Binding, Format, Global, GroupOp, ImageShape, Memory, Name, Reduction, Scalar, Text};
 
 /// An operation that only the lowered form has. Each comment lists the operands in brackets.
 ///
@@ -22,7 +22,8 @@ use crate::{Atomic, Binding, Format, Global, ImageShape, Memory, Name, Scalar, T
 /// of the *accessed* type from the memory's start, and a vector's components follow each other. Where the guard is
 /// false nothing is touched and the result is zero; elsewhere the index is in range and below 2^31.
 ///
-/// In widened code a load or store may have an index and a guard for each component: a gather or a scatter.
+/// In widened code a load or store may have an index and a guard for each component: a gather or a scatter. A store
+/// may also have one index and a guard for each component; read as signed, its index is then in range where they hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum KernelOp {
     /// \[place\]: a scalar or a vector, never of `bool`. `aligned` says that a vector lies at a multiple of its size.
@@ -51,6 +52,18 @@ pub enum KernelOp {
     LocalId(u8),
     GroupId(u8),
     GroupCount(u8),
+    /// \[bool\]: a `uint` with a bit for each active lane in which it is true. This and the next two work on the
+    /// [`Kernel::LANES`] invocations that share a vector, and are only in a module that is lowered for widening.
+    /// Widening gives the first two vectors to work on.
+    Ballot,
+    /// \[scalar, `uint` lane\]: that lane's scalar. Only the low bits of the lane count.
+    Shuffle,
+    /// \[scalar, constant cluster size\]
+    Combine(GroupOp, Reduction),
+    /// \[vector, vector, constant vector of positions in the two\]: only in widened code.
+    Permute,
+    /// \[pointer to a memory, any `uint` index\]: only in widened code. It hints that the scalar will be loaded.
+    Prefetch,
     /// Only in a module that is lowered for checking. See [`Watch`] for the operands.
     Watch(Watch),
 }
@@ -72,13 +85,19 @@ pub enum Watch {
 impl KernelOp {
     pub fn is_pure(self) -> bool {
         use KernelOp::*;
-        matches!(self, Argument | ImageExtent(_) | ImageHasAlpha | LocalId(_) | GroupId(_) | GroupCount(_))
+        matches!(self, Permute | Argument | ImageExtent(_) | ImageHasAlpha | LocalId(_) | GroupId(_) | GroupCount(_))
+    }
+
+    /// Whether the result depends on which other invocations are active.
+    pub fn is_collective(self) -> bool {
+        matches!(self, KernelOp::Ballot | KernelOp::Shuffle | KernelOp::Combine(..))
     }
 
     pub fn has_effects(self) -> bool {
         match self {
             KernelOp::Load { memory, .. } => memory.volatile,
             KernelOp::ReadImage => false,
+            _ if self.is_collective() => false,
             _ => !self.is_pure(),
         }
     }
@@ -96,6 +115,8 @@ pub struct Kernel {
     /// How many of the shader's groups one OpenCL work-group runs. Along each axis, the global size is
     /// `groups.div_ceil(groups_per_work_group) * local_size`.
     pub groups_per_work_group: [u32; 3],
+    /// A subgroup is this many invocations, with neighbouring values of `gl_LocalInvocationIndex`.
+    pub subgroup_size: u32,
     pub shared_bytes: u32,
     pub needs: Needs,
 }
@@ -103,8 +124,8 @@ pub struct Kernel {
 impl Kernel {
     /// The function's name in OpenCL C, which forbids `main`.
     pub const NAME: &str = "main_kernel";
-    /// A subgroup is this many invocations, with neighbouring values of `gl_LocalInvocationIndex`.
-    pub const SUBGROUP_SIZE: u32 = 32;
+    /// How many invocations share a vector in widened code, unless their group is narrower.
+    pub const LANES: u32 = 16;
     /// Every buffer and `shared` memory starts at a multiple of this many bytes.
     pub const ALIGNMENT: u32 = 16;
 }

@@ -1,7 +1,7 @@
 //! What a value is, or what an instruction does.
 
 use crate::kernel::KernelOp;
-use crate::{Atomic, Bits, Control, Function, Global, Math, Memory, Scope, Semantics, Text, TextureOp};
+use crate::{Atomic, Bits, Control, Function, Global, Math, Memory, Number, Scalar, Scope, Semantics, Text, TextureOp};
 
 /// The operation of a [`crate::Value`]. Each comment lists the operands in brackets.
 ///
@@ -243,6 +243,34 @@ pub enum Reduction {
     And,
     Or,
     Xor,
+}
+
+impl Reduction {
+    pub fn math(self) -> Math {
+        match self {
+            Reduction::Add => Math::Add,
+            Reduction::Mul => Math::Mul,
+            Reduction::Min => Math::Min,
+            Reduction::Max => Math::Max,
+            Reduction::And => Math::And,
+            Reduction::Or => Math::Or,
+            Reduction::Xor => Math::Xor,
+        }
+    }
+
+    /// The number that leaves others unchanged.
+    pub fn identity(self, scalar: Scalar) -> Number {
+        let largest = u64::MAX >> (64 - scalar.bits() + u32::from(scalar.is_signed()));
+        match self {
+            Reduction::Add | Reduction::Or | Reduction::Xor => 0.into(),
+            Reduction::Mul => 1.into(),
+            Reduction::Min if scalar.is_float() => f64::INFINITY.into(),
+            Reduction::Max if scalar.is_float() => f64::NEG_INFINITY.into(),
+            Reduction::Min => largest.into(),
+            Reduction::Max => (!largest).into(),
+            Reduction::And => (-1).into(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

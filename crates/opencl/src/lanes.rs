@@ -1,111 +1,130 @@
 //! The operations that only widened code has, and those that OpenCL's library is slow at on its vectors.
 //!
-//! That code is for CPUs, whose compilers are all Clang, so it may use Clang's builtins.
+//! That code is for CPUs, whose compilers are all Clang, so it may use Clang's builtins. PoCL's library works on 256
+//! bits at most, so each helper has a form for AVX-512 beside its portable one.
 
-use texelc_ir::{Math, Memory, Scalar, Type, Value};
+use texelc_ir::{Math, Scalar, Type, Value};
 
 use crate::function::Body;
-use crate::interface::aliasing_type;
-use crate::memory::volatility;
 use crate::prelude::numeric;
-use crate::syntax::{Expression, list, swizzle};
+use crate::syntax::{Expression, list};
 
 /// The widest vector of a shader.
 const MAX_PORTABLE_SIZE: u32 = 4;
+/// The operand of an AVX-512 builtin that asks for the usual rounding.
+const USUAL_ROUNDING: u32 = 4;
 
 pub fn is_wide(ty: Type) -> bool {
     ty.is_vector() && ty.shape().rows > MAX_PORTABLE_SIZE
 }
 
+/// A helper's body: `fast` where the CPU has AVX-512, with `@` standing for x86's `builtin`, and `portable` elsewhere.
+pub fn with_avx512(builtin: &str, fast: &str, portable: &str) -> String {
+    let builtin = format!("__builtin_ia32_{builtin}");
+    let fast = fast.replace('@', &builtin);
+    format!("#if defined(__AVX512VL__) && __has_builtin({builtin})\n{fast}\n#else\n{portable}\n#endif")
+}
+
 impl Body<'_, '_> {
-    /// Math on wide vectors that has a better form than a call of the library.
-    pub fn wide_math(&mut self, op: Math, operands: &[Value]) -> Option<Expression> {
+    /// Math on wide vectors that has a better form than an operator or a call of the library.
+    pub fn wide_math(&mut self, op: Math, precise: bool, operands: &[Value]) -> Option<Expression> {
         let ty = Some(self.module[operands[0]].ty).filter(|&ty| is_wide(ty))?;
         let (name, scalar) = (numeric(ty), ty.shape().scalar);
-        let function = match op {
-            Math::Any | Math::All => self.reduction(op, ty),
-            Math::Min | Math::Max => {
-                let (word, beats) = if op == Math::Min { ("min", "<") } else { ("max", ">") };
-                // Like `fmin` and `fmax` it ignores a NaN. Against a constant it is one instruction.
-                let rest = if scalar.is_float() { "y != y ? x : x @ y ? x : y" } else { "x @ y ? x : y" };
-                self.helper(
-                    &format!("{word}_{name}"),
-                    &name,
-                    &format!("{name} x, {name} y"),
-                    &format!("return {};", rest.replace('@', beats)),
-                )
+        let fills_register = ty == Type::vector(Scalar::F32, 16);
+        let (word, body) = match op {
+            Math::Any | Math::All => {
+                let function = self.reduction(op, ty);
+                return Some(Expression::call(&function, &self.take_all(operands)));
             }
-            Math::Abs if scalar.is_float() => self.elementwise("abs", "fabs", ty),
-            Math::Floor => self.elementwise("floor", "floor", ty),
-            Math::Ceil => self.elementwise("ceil", "ceil", ty),
-            Math::Trunc => self.elementwise("trunc", "trunc", ty),
-            Math::Round | Math::RoundEven => self.elementwise("roundeven", "rint", ty),
+            // Like `fmin` and `fmax` they ignore a NaN. Against a constant each is one instruction.
+            Math::Min if scalar.is_float() => ("min", "return y != y ? x : x < y ? x : y;".to_owned()),
+            Math::Max if scalar.is_float() => ("max", "return y != y ? x : x > y ? x : y;".to_owned()),
+            Math::Min => ("min", "return x < y ? x : y;".to_owned()),
+            Math::Max => ("max", "return x > y ? x : y;".to_owned()),
+            Math::Abs if scalar.is_float() => ("fabs", elementwise("abs", "fabs")),
+            Math::Floor => ("floor", elementwise("floor", "floor")),
+            Math::Ceil => ("ceil", elementwise("ceil", "ceil")),
+            Math::Trunc => ("trunc", elementwise("trunc", "trunc")),
+            Math::Round | Math::RoundEven => ("rint", elementwise("roundeven", "rint")),
+            Math::Sqrt if fills_register => {
+                ("sqrt", with_avx512("sqrtps512", &format!("return @(x, {USUAL_ROUNDING});"), "return sqrt(x);"))
+            }
+            Math::InverseSqrt if fills_register => {
+                let fast = format!("return 1 / as_{name}(@(x, {USUAL_ROUNDING}));");
+                ("rsqrt", with_avx512("sqrtps512", &fast, "return rsqrt(x);"))
+            }
+            Math::Fma if precise && fills_register => {
+                let fast = format!("return @(x, y, z, -1, {USUAL_ROUNDING});");
+                ("fma", with_avx512("vfmaddps512_mask", &fast, "return fma(x, y, z);"))
+            }
+            Math::Div | Math::Mod
+                if matches!(scalar, Scalar::I32 | Scalar::U32) && !self.module.is_constant(operands[1]) =>
+            {
+                divide_as_doubles(op, ty)
+            }
             _ => return None,
         };
+        let params = list(["x", "y", "z"][..operands.len()].iter().map(|param| format!("{name} {param}")));
+        let function = self.helper(&format!("{word}_{name}"), &name, &params, &body);
         Some(Expression::call(&function, &self.take_all(operands)))
     }
 
-    fn helper(&mut self, wish: &str, result: &str, params: &str, body: &str) -> String {
-        self.printer.prelude.function(wish, |_, name| format!("static {result} {name}({params}) {{\n    {body}\n}}\n"))
+    pub fn helper(&mut self, wish: &str, result: &str, params: &str, body: &str) -> String {
+        let indent = |line: &str| if line.starts_with('#') { format!("{line}\n") } else { format!("    {line}\n") };
+        self.printer.prelude.function(wish, |_, name| {
+            format!("static {result} {name}({params}) {{\n{}}}\n", body.lines().map(indent).collect::<String>())
+        })
     }
 
-    fn elementwise(&mut self, builtin: &str, library: &str, ty: Type) -> String {
-        let (name, builtin) = (numeric(ty), format!("__builtin_elementwise_{builtin}"));
-        let body = format!(
-            "#if __has_builtin({builtin})\n    return {builtin}(x);\n    #else\n    return {library}(x);\n    #endif"
+    /// The function that gives a bit for each true lane.
+    pub fn ballot(&mut self, lanes: u32) -> String {
+        let with_avx = match lanes {
+            8 => "__builtin_ia32_movmskps256(as_float8(x))",
+            _ => "__builtin_ia32_movmskps256(as_float8(x.lo)) | __builtin_ia32_movmskps256(as_float8(x.hi)) << 8",
+        };
+        let portable = format!(
+            "#ifdef __AVX__\nreturn {with_avx};\n#else\nuint bits = 0;\n\
+             for (int i = 0; i < {lanes}; i++) bits |= x[i] & (1 << i);\nreturn bits;\n#endif"
         );
-        self.helper(&format!("{library}_{name}"), &name, &format!("{name} x"), &body)
+        let body = with_avx512(&format!("cvtd2mask{}", 32 * lanes), "return @(x);", &portable);
+        self.helper(&format!("ballot_of_{lanes}"), "uint", &format!("int{lanes} x"), &body)
     }
 
-    fn reduction(&mut self, op: Math, ty: Type) -> String {
-        let (word, joins, test) = if op == Math::Any { ("any", "|", "!= 0") } else { ("all", "&", "== 0xff") };
-        let eight = if ty.shape().rows == 8 { "x".to_owned() } else { format!("x.lo {joins} x.hi") };
-        let body = format!(
-            "#ifdef __AVX__\n    return __builtin_ia32_movmskps256(as_float8({eight})) {test};\n    #else\n    return {word}(x);\n    #endif"
-        );
-        self.helper(&format!("{word}_of_{}", ty.shape().rows), "bool", &format!("{} x", numeric(ty)), &body)
+    /// The function for `Any` or `All`.
+    pub fn reduction(&mut self, op: Math, ty: Type) -> String {
+        let lanes = ty.shape().rows;
+        let (word, test) =
+            if op == Math::Any { ("any", "!= 0".to_owned()) } else { ("all", format!("== {:#x}", (1 << lanes) - 1)) };
+        let body =
+            format!("#ifdef __AVX__\nreturn {}(x) {test};\n#else\nreturn {word}(x);\n#endif", self.ballot(lanes));
+        self.helper(&format!("{word}_of_{lanes}"), "bool", &format!("int{lanes} x"), &body)
     }
 
-    /// The type of a pointer to the scalars of `ty` in `memory`, and a name for that kind of access.
-    fn scalar_pointer(&mut self, memory: Value, ty: Type, access: Memory) -> (String, String) {
-        let global = self.module.root_global(memory).expect("a memory is a global");
-        let qualifiers = format!("{}{}", self.printer.interface.variables[&global].space, volatility(access));
-        let scalar = aliasing_type(&mut self.printer.prelude, Type::scalar(ty.shape().scalar), None);
-        (format!("{qualifiers}{scalar}*"), qualifiers.replace(' ', "_") + &numeric(ty))
+    /// Components of two vectors, by constant positions.
+    pub fn permute(&mut self, operands: &[Value]) -> Expression {
+        let module = self.module;
+        let position = |&pick: &Value| Expression::atom(module.integer(pick).unwrap_or(0).to_string());
+        let mut arguments = self.take_all(&operands[..2]);
+        arguments.extend(module.operands(operands[2]).iter().map(position));
+        Expression::call("__builtin_shufflevector", &arguments)
     }
+}
 
-    fn call_on(&mut self, function: &str, pointer: &str, operands: &[Value]) -> Expression {
-        let mut arguments = self.take_all(operands);
-        arguments[0] = arguments[0].cast(pointer);
-        Expression::call(function, &arguments)
-    }
+fn elementwise(builtin: &str, library: &str) -> String {
+    let builtin = format!("__builtin_elementwise_{builtin}");
+    format!("#if __has_builtin({builtin})\nreturn {builtin}(x);\n#else\nreturn {library}(x);\n#endif")
+}
 
-    /// A load with an index and a guard for each lane. If any lane is in range then so is index 0, which idle lanes read.
-    pub fn gather(&mut self, ty: Type, operands: &[Value], access: Memory) -> Expression {
-        let ((pointer, kind), lanes) = (self.scalar_pointer(operands[0], ty, access), ty.shape().rows);
-        let (name, any) = (numeric(ty), self.reduction(Math::Any, ty.with_scalar(Scalar::Bool)));
-        let mask = numeric(ty.with_scalar(ty.shape().scalar.signed()));
-        let loads = list((0..lanes).map(|lane| format!("memory[index{}]", swizzle(&[lane as u8], lanes))));
-        let body = format!(
-            "if (!{any}(guard)) return 0;\n    index &= as_uint{lanes}(guard);\n    {name} values = ({name})({loads});\n    \
-             return __builtin_convertvector(guard, {mask}) ? values : ({name})(0);"
-        );
-        let params = format!("{pointer} memory, uint{lanes} index, int{lanes} guard");
-        let function =
-            self.helper(&format!("gather_{kind}"), &format!("__attribute__((noinline)) {name}"), &params, &body);
-        self.call_on(&function, &pointer, operands)
-    }
-
-    /// A store with an index and a guard for each lane.
-    pub fn scatter(&mut self, operands: &[Value], access: Memory) -> Expression {
-        let ty = self.module[operands[3]].ty;
-        let ((pointer, kind), lanes) = (self.scalar_pointer(operands[0], ty, access), ty.shape().rows);
-        let scalar = numeric(Type::scalar(ty.shape().scalar));
-        let body = format!(
-            "for (int i = 0; i < {lanes}; i++)\n        if (((int*)&guard)[i]) memory[((uint*)&index)[i]] = (({scalar}*)&values)[i];"
-        );
-        let params = format!("{pointer} memory, uint{lanes} index, int{lanes} guard, {} values", numeric(ty));
-        let function = self.helper(&format!("scatter_{kind}"), "__attribute__((noinline)) void", &params, &body);
-        self.call_on(&function, &pointer, operands)
-    }
+/// CPUs divide integers only lane by lane. No quotient of two 32-bit integers rounds to a whole double unless it is whole.
+fn divide_as_doubles(op: Math, ty: Type) -> (&'static str, String) {
+    let (name, doubles) = (numeric(ty), numeric(ty.with_scalar(Scalar::F64)));
+    let (word, operator, result) =
+        if op == Math::Div { ("divide", '/', "quotient") } else { ("remainder", '%', "x - quotient * y") };
+    let body = format!(
+        "#ifdef cl_khr_fp64\n\
+         {doubles} exact = __builtin_convertvector(x, {doubles}) / __builtin_convertvector(y, {doubles});\n\
+         {name} quotient = __builtin_convertvector(exact, {name});\n\
+         return {result};\n#else\nreturn x {operator} y;\n#endif"
+    );
+    (word, body)
 }

@@ -12,6 +12,7 @@ mod math;
 mod memory;
 mod names;
 mod prelude;
+mod scattered;
 mod syntax;
 
 use std::fmt::Write;

@@ -3,7 +3,7 @@
 use texelc_ir::{Math, Scalar, Type, Value};
 
 use crate::function::Body;
-use crate::lanes::is_wide;
+use crate::lanes::{is_wide, with_avx512};
 use crate::prelude::numeric;
 use crate::syntax::Expression;
 
@@ -87,7 +87,7 @@ impl Body<'_, '_> {
         if scalar.is_integer() && matches!(op, Math::Neg | Math::Add | Math::Sub | Math::Mul) {
             return self.wrapping(op, ty, operands);
         }
-        if let Some(call) = self.wide_math(op, operands) {
+        if let Some(call) = self.wide_math(op, precise, operands) {
             return call;
         }
         let values = self.take_all(operands);
@@ -111,6 +111,7 @@ impl Body<'_, '_> {
             (Math::Not, _) => narrowed(x.prefix(if ty == Type::BOOL { "!" } else { "~" }), ty),
             (Math::Select, _) => narrowed(resize(x, first, mask_type(ty)).choose(&values[1], &values[2]), ty),
             (Math::Fma, _) if !precise => x.binary("*", &values[1]).binary("+", &values[2]),
+            (Math::IsNan, _) if is_wide(ty) && x.is_simple() => resize(&x.binary("!=", x), mask_type(first), ty),
             (Math::IsNan | Math::IsInf, _) => {
                 resize(&Expression::call(&builtin(op, scalar), [x]), mask_type(first), ty)
             }
@@ -194,13 +195,18 @@ impl Body<'_, '_> {
     fn convert_half(&mut self, value: &Expression, from: Type, to: Type) -> Expression {
         let (from_name, to_name) = (numeric(from), numeric(to));
         let size = if from.is_scalar() { String::new() } else { from.shape().rows.to_string() };
-        let (wish, body) = if from.shape().scalar == Scalar::F16 {
+        let (wish, mut body) = if from.shape().scalar == Scalar::F16 {
             (format!("{to_name}_of_half"), format!("return vload_half{size}(0, (const half*)&x);"))
         } else {
             let store = format!("vstore_half{size}_rte(x, 0, (half*)&bits);");
-            (format!("half_of_{from_name}"), format!("{to_name} bits; {store} return bits;"))
+            (format!("half_of_{from_name}"), format!("{to_name} bits;\n{store}\nreturn bits;"))
         };
-        let define = |_: &mut _, function: &str| format!("static {to_name} {function}({from_name} x) {{ {body} }}\n");
-        Expression::call(&self.printer.prelude.function(&wish, define), [value])
+        let floats = Type::vector(Scalar::F32, 16);
+        if to == floats {
+            body = with_avx512("vcvtph2ps512_mask", "return @(as_short16(x), (float16)(0), -1, 4);", &body);
+        } else if from == floats {
+            body = with_avx512("vcvtps2ph512_mask", "return as_ushort16(@(x, 0, (short16)(0), -1));", &body);
+        }
+        Expression::call(&self.helper(&wish, &to_name, &format!("{from_name} x"), &body), [value])
     }
 }

@@ -44,6 +44,7 @@ impl Body<'_, '_> {
             KernelOp::LocalId(axis) => id("get_local_id", axis),
             KernelOp::GroupId(axis) => id("get_group_id", axis),
             KernelOp::GroupCount(axis) => id("get_num_groups", axis),
+            KernelOp::Permute => return self.permute(operands),
             KernelOp::Watch(_) => unreachable!("a module that is lowered for checking is not printed"),
             KernelOp::ImageExtent(axis) => {
                 let function = match (axis, self.module.image_type(operands[0]).shape.dimension) {
@@ -71,12 +72,27 @@ impl Body<'_, '_> {
                 let call = self.gather(self.module[instruction].ty, operands, memory);
                 self.declare(instruction, call);
             }
-            KernelOp::Store { memory, .. } if self.module[operands[1]].ty.is_vector() => {
-                let call = self.scatter(operands, memory);
+            KernelOp::Store { memory, .. } if self.module[operands[2]].ty.is_vector() => {
+                let call = self.store_lanes(operands, memory);
                 self.line(format_args!("{call};"));
             }
             KernelOp::Load { memory, aligned } => self.load(instruction, operands, memory, aligned),
             KernelOp::Store { memory, aligned } => self.store_to(operands, memory, aligned),
+            KernelOp::Ballot => {
+                let function = self.ballot(self.module[operands[0]].ty.shape().rows);
+                let call = Expression::call(&function, &self.take_all(operands));
+                self.declare(instruction, call);
+            }
+            KernelOp::Prefetch => {
+                let body = "#if defined(__x86_64__) || defined(__aarch64__)\n__builtin_prefetch((const void*)address);\n#endif";
+                let (function, place) =
+                    (self.helper("fetch_early", "void", "size_t address", body), self.take_all(operands));
+                self.line(format_args!("{function}({});", place[0].binary("+", &place[1]).cast("size_t")));
+            }
+            KernelOp::Shuffle => {
+                let call = Expression::call("__builtin_shufflevector", &self.take_all(operands));
+                self.declare(instruction, call);
+            }
             KernelOp::Atomic(atomic) => self.atomic(instruction, atomic.op, operands),
             _ => {
                 let suffix = match self.module.image_type(operands[0]).texel {

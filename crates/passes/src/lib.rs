@@ -11,4 +11,4 @@ mod widen;
 pub use lower::{keep_returned, lower};
 pub use optimise::{Inlining, clean_up, inline, optimise, promote, remove_dead_code, simplify};
 pub use specialise::specialise;
-pub use widen::{Width, into_scalar_form, widen};
+pub use widen::{into_scalar_form, widen};

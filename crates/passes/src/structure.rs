@@ -1,8 +1,8 @@
 //! Small pieces of control flow that several passes build.
 
 use texelc_ir::{
-    Block, Builder, Case, Control, ControlKind, Function, FunctionData, Length, Math, Module, Op, Space, Span, Type,
-    TypeKind, Value, Values,
+    Block, Builder, Case, Control, ControlKind, Function, FunctionData, Length, Math, Module, Name, Op, Space, Span,
+    Type, TypeKind, Value, Values,
 };
 
 /// Appends a `switch` with one arm: a block that runs once, and that `Break` can leave early.
@@ -67,7 +67,7 @@ pub fn contains(module: &Module, block: Block, test: impl Fn(Op) -> bool) -> boo
 /// Appends a loop that runs `body` for each `uint` below `count`, and gives the last of the values that it passes on.
 pub fn count_up(
     builder: &mut Builder,
-    count: u32,
+    count: Value,
     first: &[Value],
     body: impl FnOnce(&mut Builder, Value, &[Value]) -> Values,
 ) -> Values {
@@ -75,8 +75,9 @@ pub fn count_up(
     let arms = [builder.module.add_block(), builder.module.add_block()];
     let [carried, passed] = arms.map(|arm| add_params(builder.module, arm, &types));
     let counter = builder.module.add_param(arms[0], Type::U32);
+    builder.module.names.insert(counter, Name::new_static("i"));
     builder.within(arms[0], |builder| {
-        let done = builder.math_with(Math::GreaterEqual, counter, count);
+        let done = builder.math(Math::GreaterEqual, &[counter, count]);
         exit_if(builder, done, Op::Break, &carried);
         let next = body(builder, counter, &carried);
         builder.effect(Op::Continue, &next);
@@ -92,6 +93,11 @@ pub fn count_up(
 
 /// Like [`count_up`], with nothing passed on.
 pub fn for_each(builder: &mut Builder, count: u32, body: impl FnOnce(&mut Builder, Value)) {
+    let count = builder.constant(Type::U32, count);
+    for_each_below(builder, count, body);
+}
+
+pub fn for_each_below(builder: &mut Builder, count: Value, body: impl FnOnce(&mut Builder, Value)) {
     count_up(builder, count, &[], |builder, counter, _| {
         body(builder, counter);
         Values::new()

@@ -19,7 +19,6 @@ pub use options::{Environment, Options, Tune, Warnings};
 pub use shader::{Compiled, Lowered, OpenCl, Shader, compile_opencl, compile_spirv, preprocess, spirv_bytes};
 pub use texelc_check::{ConstantKey, Override};
 pub use texelc_grammar::{IncludeRequest, Source, Version};
-pub use texelc_passes::Width;
 pub use texelc_passes::lower::Images;
 pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stage};
 pub use texelc_spirv::{Version as SpirvVersion, disassemble};

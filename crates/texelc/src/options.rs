@@ -1,6 +1,6 @@
 use crate::{Includes, SpirvVersion, Stage, Version};
 use texelc_check as check;
-use texelc_passes::{Width, lower};
+use texelc_passes::lower;
 
 /// How to compile. The default is that of glslc: Vulkan 1.0, with no optimisation.
 #[derive(Clone, Debug, Default)]
@@ -39,8 +39,6 @@ pub struct Options {
     /// For OpenCL: the form of each image, and what is known of the device and of the bound resources.
     pub lowering: lower::Options,
     pub tune: Tune,
-    /// For [`Tune::Cpu`]: how many invocations run side by side.
-    pub width: Width,
 }
 
 impl Options {

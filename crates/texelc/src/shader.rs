@@ -190,9 +190,8 @@ impl Lowered {
     /// Shapes the kernel as [`Options::tune`] says, and writes it as OpenCL C.
     pub fn opencl(self) -> Result<OpenCl, Diagnostics> {
         let Lowered { mut shader, mut kernel } = self;
-        let Options { tune, width, .. } = shader.options;
-        if tune == Tune::Cpu {
-            shader.run_pass(|module| passes::widen(module, &mut kernel, width).map_err(|error| vec![error]))?;
+        if shader.options.tune == Tune::Cpu {
+            shader.run_pass(|module| passes::widen(module, &mut kernel).map_err(|error| vec![error]))?;
         } else {
             shader.run_pass(|module| {
                 passes::keep_returned(module, &mut kernel);

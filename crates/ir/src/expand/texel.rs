@@ -3,9 +3,10 @@
 use super::{precise, saturate};
 use crate::{Builder, Encoding, Format, Math, Number, Scalar, ScalarKind, Type, Value, Values};
 
-/// What a texel is in memory: its channels themselves if they have 32 bits or more, else one unsigned word.
+/// What a texel is in memory: its channels themselves if they have 32 bits or more, else one or two unsigned words.
 pub fn packed_type(format: Format) -> Type {
     match Scalar::new(ScalarKind::Unsigned, format.texel_bytes() * 8) {
+        Some(Scalar::U64) if !is_plain(format) => Type::vector(Scalar::U32, 2),
         Some(word) if !is_plain(format) => Type::scalar(word),
         _ => Type::vector(format.texel(), format.channels()),
     }
@@ -134,9 +135,8 @@ impl Channels<'_, '_> {
 
     /// For each channel, the 32 bits that hold it.
     fn word_of_each(&mut self, packed: Value) -> Value {
-        if self.format.texel_bytes() == 8 {
-            let pair = self.builder.bitcast(packed, Type::vector(Scalar::U32, 2));
-            return self.builder.swizzle(pair, &[0, 0, 1, 1]);
+        if self.builder.ty(packed).is_vector() {
+            return self.builder.swizzle(packed, &[0, 0, 1, 1]);
         }
         let word = self.builder.convert(packed, Scalar::U32);
         self.builder.splat(word, self.format.channels())
@@ -205,10 +205,9 @@ impl Channels<'_, '_> {
     fn join(&mut self, fields: Value) -> Value {
         let placed = self.shift(Math::ShiftLeft, fields, |field| field.offset);
         let (builder, packed) = (&mut *self.builder, packed_type(self.format));
-        if packed == Type::U64 {
+        if packed.is_vector() {
             let halves = [builder.swizzle(placed, &[0, 2]), builder.swizzle(placed, &[1, 3])];
-            let pair = builder.math(Math::Or, &halves);
-            return builder.bitcast(pair, packed);
+            return builder.math(Math::Or, &halves);
         }
         let parts = builder.parts(placed);
         let word = parts[1..].iter().fold(parts[0], |word, &part| builder.math(Math::Or, &[word, part]));

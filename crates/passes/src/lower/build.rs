@@ -10,7 +10,7 @@ use texelc_ir::{
     Op, Replacements, Scalar, Scope, Semantics, Space, Span, Storage, Type, Value, Values, rewrite,
 };
 
-use crate::structure::{add_results, exit_if};
+use crate::structure::add_results;
 
 /// [`rewrite`] for every function that `main` reaches.
 pub fn rewrite_all(module: &mut Module, mut visit: impl FnMut(&mut Builder, Value) -> Option<Value>) {
@@ -104,27 +104,6 @@ pub fn repeat(builder: &mut Builder, first: &[Value], body: impl FnOnce(&mut Bui
     builder.within(arms[1], |builder| builder.effect(Op::Yield, &next));
     let control = builder.control(ControlKind::Loop, first, &arms);
     add_results(builder.module, control, &types)
-}
-
-/// Appends a loop that runs `body` for each `uint` below `end`, carrying the values `first` through it.
-pub fn count_to(
-    builder: &mut Builder,
-    end: Value,
-    first: &[Value],
-    body: impl FnOnce(&mut Builder, Value, &[Value]) -> Values,
-) -> Values {
-    let mut state = Values::from_slice(first);
-    state.push(uint(builder, 0));
-    let mut last = repeat(builder, &state, |builder, state| {
-        let index = named(builder, "i", state[first.len()]);
-        let done = builder.math(Math::GreaterEqual, &[index, end]);
-        exit_if(builder, done, Op::Break, state);
-        let mut next = body(builder, index, &state[..first.len()]);
-        next.push(builder.math_with(Math::Add, index, 1));
-        next
-    });
-    last.pop();
-    last
 }
 
 /// What `compute` gives if `condition` holds, and zero otherwise.

@@ -10,7 +10,8 @@ use texelc_ir::{
 };
 
 use super::atomics;
-use super::build::{Place, add, always, and, argument, count_to, operands, rewrite_all, step, uint, unsigned_index};
+use super::build::{Place, add, always, and, argument, operands, rewrite_all, step, uint, unsigned_index};
+use crate::structure::count_up;
 
 /// An array of more bytes than this is copied by a loop.
 const MAX_UNROLLED_BYTES: u32 = 256;
@@ -272,7 +273,7 @@ impl Lowering {
         visit: impl FnOnce(&mut Self, &mut Builder, &Cursor, Value),
     ) {
         let length = array.length(builder);
-        count_to(builder, length, &[], |builder, index, _| {
+        count_up(builder, length, &[], |builder, index, _| {
             let (element, in_copy) = (self.part(builder, array, index), builder.access(copy, &[index], false));
             visit(self, builder, &element, in_copy);
             Values::new()

@@ -10,6 +10,7 @@ mod build;
 mod builtins;
 mod cube;
 mod descriptors;
+mod exchange;
 mod images;
 mod lockstep;
 mod memory;
@@ -42,15 +43,22 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagn
     print::normalise_formats(module);
     arithmetic::lower(module);
     variables::lower(module);
-    builtins::lower(module, group_size);
+    let subgroup_size = subgroups::choose_size(module, options.purpose);
+    builtins::lower(module, group_size, subgroup_size);
 
-    let mut kernel = Kernel { group_size, local_size: group_size, groups_per_work_group: [1; 3], ..Kernel::default() };
+    let mut kernel = Kernel {
+        group_size,
+        local_size: group_size,
+        groups_per_work_group: [1; 3],
+        subgroup_size,
+        ..Kernel::default()
+    };
     let uses = usage::collect(module);
     let mut resources = arguments::plan(module, options, &uses, &elements, &mut kernel)?;
     let shared = shared::plan(module, &uses, &mut resources.buffers, &mut kernel);
     memory::lower(module, &resources.buffers);
     images::lower(module, &resources, options);
-    subgroups::lower(module, &mut kernel);
+    subgroups::lower(module, &mut kernel, options.purpose);
     shared::clear(module, &shared, options, group_size);
     usage::note_needs(module, &mut kernel.needs);
     Ok(kernel)

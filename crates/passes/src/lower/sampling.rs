@@ -98,9 +98,9 @@ struct Lookup {
     reference: Option<Value>,
 }
 
-/// The texels around a position, with the first axis fastest, and the weight of the far side along each axis.
+/// For each axis, the one or two whole positions around a point, and if there are two the weight of the far one.
 struct Footprint {
-    texels: SmallVec<[Value; 8]>,
+    sides: Vec<Values>,
     weights: Values,
 }
 
@@ -183,11 +183,33 @@ impl Lookup {
     }
 
     fn filter(&self, builder: &mut Builder, level: &Level) -> Value {
-        let Footprint { mut texels, weights } = self.footprint(builder, level, self.sampler.filter);
-        for weight in weights {
-            texels = texels.chunks(2).map(|pair| mix(builder, pair[0], pair[1], weight)).collect();
+        let Footprint { sides, weights } = self.footprint(builder, level, self.sampler.filter);
+        if self.face.is_some() || weights.is_empty() {
+            let mut texels = self.read(builder, level, &sides);
+            for weight in weights {
+                texels = texels.chunks(2).map(|pair| mix(builder, pair[0], pair[1], weight)).collect();
+            }
+            return texels[0];
         }
-        texels[0]
+        self.blend(builder, level, &Footprint { sides, weights }, &[])
+    }
+
+    /// Filters along the first axes, at the `chosen` positions on the others. Most shaders sample at the centres of
+    /// texels, so a side without weight is not read.
+    fn blend(&self, builder: &mut Builder, level: &Level, footprint: &Footprint, chosen: &[Values]) -> Value {
+        let Some(axis) = footprint.weights.len().checked_sub(chosen.len() + 1) else {
+            return self.read(builder, level, chosen)[0];
+        };
+        let on_side = |builder: &mut Builder, side: usize| {
+            self.blend(builder, level, footprint, &[&[smallvec![footprint.sides[axis][side]]], chosen].concat())
+        };
+        let (near, weight) = (on_side(builder, 0), footprint.weights[axis]);
+        let between = builder.math_with(Math::Greater, weight, 0);
+        let mixed = |builder: &mut Builder| {
+            let far = on_side(builder, 1);
+            smallvec![mix(builder, near, far, weight)]
+        };
+        builder.if_else(between, mixed, |_| smallvec![near])[0]
     }
 
     fn gather(&self, builder: &mut Builder, component: Option<Value>, offsets: Option<Value>) -> Value {
@@ -203,7 +225,8 @@ impl Lookup {
                 offsets.into_iter().map(first_texel).collect()
             }
             None => {
-                let texels = self.footprint(builder, &level, Filter::Linear).texels;
+                let sides = self.footprint(builder, &level, Filter::Linear).sides;
+                let texels = self.read(builder, &level, &sides);
                 [2, 3, 1, 0].map(|corner| texels[corner]).into()
             }
         };
@@ -223,7 +246,7 @@ impl Lookup {
                 weights.push(named(builder, "weight", weight));
             }
         }
-        Footprint { texels: self.read(builder, level, &sides), weights }
+        Footprint { sides, weights }
     }
 
     /// The first texel that `filter` reads along an axis, and the position in texels without the offset.
@@ -234,7 +257,7 @@ impl Lookup {
             exact = builder.math(Math::Mul, &[exact, size]);
         }
         if filter == Filter::Linear {
-            exact = builder.math_with(Math::Sub, exact, 0.5);
+            exact = from_centres(builder, exact);
         }
         let whole = builder.math(Math::Floor, &[exact]);
         let Some(&offset) = self.offset.get(axis) else { return (whole, exact) };
@@ -270,6 +293,18 @@ impl Lookup {
         texels.iter_mut().for_each(|texel| texel.coordinates.extend(self.layer));
         texels.iter().map(|texel| read(builder, texel)).collect()
     }
+}
+
+/// A position in texels, counted from the first one's centre. One that misses a centre by no more than the rounding
+/// errors of `(texel + 0.5) / size` is on it, as on GPUs, which keep only eight bits after the point.
+fn from_centres(builder: &mut Builder, position: Value) -> Value {
+    let exact = builder.math_with(Math::Sub, position, 0.5);
+    let nearest = builder.math(Math::RoundEven, &[exact]);
+    let miss = builder.math(Math::Sub, &[exact, nearest]);
+    let tolerance = builder.math_with(Math::Mul, position, 2.0 * f32::EPSILON);
+    let magnitudes = [miss, tolerance].map(|value| builder.math(Math::Abs, &[value]));
+    let is_on_centre = builder.math(Math::LessEqual, &magnitudes);
+    builder.math(Math::Select, &[is_on_centre, nearest, exact])
 }
 
 /// The `uint` index that the whole float `position` stands for, and whether it stands for a texel at all.

@@ -5,11 +5,12 @@ use texelc_ir::{Builder, Global, Math, Module, Name, Scalar, Space, Type, Values
 
 use super::Options;
 use super::Purpose;
-use super::build::{Place, WORKGROUP_BARRIER, add_memory, count_to, step, uint};
+use super::build::{Place, WORKGROUP_BARRIER, add_memory, step, uint};
 use super::builtins::local_index;
 use super::descriptors::name_of;
 use super::memory::{Buffer, Buffers, common_scalar, least_size};
 use super::usage::Uses;
+use crate::structure::count_up;
 
 pub struct Shared {
     memory: Global,
@@ -58,7 +59,7 @@ fn clear_one(builder: &mut Builder, shared: &Shared, group_size: [u32; 3]) {
     let length = builder.module.types.part_count(builder.module[shared.memory].ty).unwrap_or(0);
     let invocations = group_size.iter().product();
     let (own, rounds) = (local_index(builder, group_size), uint(builder, length.div_ceil(invocations)));
-    count_to(builder, rounds, &[], |builder, round, _| {
+    count_up(builder, rounds, &[], |builder, round, _| {
         let index = step(builder, own, round, invocations);
         let guard = builder.math_with(Math::Less, index, length);
         let zero = builder.constant(Type::scalar(shared.scalar), 0);

@@ -1,20 +1,37 @@
-//! Emulates subgroups of 32 neighbouring invocations, which exchange their values through shared memory.
+//! Builds every subgroup operation out of three: a ballot, a shuffle and a reduction of one scalar.
+//!
+//! Widened code has those on its lanes. Elsewhere they are emulated in shared memory ([`super::exchange`]).
 
-use smallvec::smallvec;
 use texelc_ir::expand::in_single_precision;
-use texelc_ir::kernel::Kernel;
-use texelc_ir::{
-    Builder, Global, GroupOp, Math, Module, Number, Op, Reduction, Scalar, Scope, Subgroup, Type, Value, Values,
-};
+use texelc_ir::kernel::{Kernel, KernelOp};
+use texelc_ir::{Builder, GroupOp, Math, Module, Op, Reduction, Scalar, Scope, Subgroup, Type, Value, Values};
 
-use super::build::{
-    Helpers, Place, WORKGROUP_BARRIER, add, count_to, named, operands, rewrite_all, select, uint, walk_all,
-};
+use super::Purpose;
+use super::build::{Helpers, always, named, operands, rewrite_all, uint, walk_all};
 use super::builtins::local_index;
-use super::lockstep::{self, Waiting, is_collective};
-use super::shared;
+use super::exchange::Exchange;
+use super::lockstep::{self, is_collective};
 
-const SIZE: u32 = Kernel::SUBGROUP_SIZE;
+/// The size of most GPUs' subgroups, which some shaders take for granted.
+const USUAL_SIZE: u32 = 32;
+
+/// The size of a subgroup. Widened code has the usual one only if no invocation needs any outside its own vector.
+pub fn choose_size(module: &Module, purpose: Purpose) -> u32 {
+    let mut leaves_vector = false;
+    walk_all(module, |instruction| {
+        let op = module[instruction].op;
+        let reach = || module.operands(instruction).get(1).and_then(|&operand| module.integer(operand));
+        leaves_vector |= match op {
+            Op::Subgroup(Subgroup::QuadBroadcast | Subgroup::QuadSwapHorizontal) => false,
+            Op::Subgroup(Subgroup::QuadSwapVertical | Subgroup::QuadSwapDiagonal) => false,
+            Op::Subgroup(Subgroup::ShuffleXor) => reach().is_none_or(|mask| mask >= Kernel::LANES.into()),
+            Op::Subgroup(Subgroup::Arithmetic(..)) => reach().is_none_or(|cluster| cluster > Kernel::LANES.into()),
+            Op::Subgroup(_) => is_collective(op),
+            _ => is_subgroup_barrier(op),
+        };
+    });
+    if purpose == Purpose::Widening && leaves_vector { Kernel::LANES } else { USUAL_SIZE }
+}
 
 /// The ballot whose first word is `word`.
 pub fn ballot_of(builder: &mut Builder, word: Value) -> Value {
@@ -22,11 +39,40 @@ pub fn ballot_of(builder: &mut Builder, word: Value) -> Value {
     builder.construct(Type::vector(Scalar::U32, 4), &[word, zero, zero, zero])
 }
 
+/// The word with a bit for each invocation of a subgroup.
+pub fn all_lanes(size: u32) -> u32 {
+    u32::MAX >> (32 - size)
+}
+
 fn is_subgroup_barrier(op: Op) -> bool {
     matches!(op, Op::Barrier { execution: Some(Scope::Subgroup), .. })
 }
 
-pub fn lower(module: &mut Module, kernel: &mut Kernel) {
+pub fn lower(module: &mut Module, kernel: &mut Kernel, purpose: Purpose) {
+    let is_emulated = purpose != Purpose::Widening;
+    let exchange = if is_emulated { prepare_emulation(module, kernel) } else { None };
+    let subgroups = Subgroups { size: kernel.subgroup_size, group_size: kernel.group_size, exchange };
+    let mut helpers = Helpers::new();
+    rewrite_all(module, |builder, instruction| {
+        let (data, operands) = (builder.module[instruction], operands(builder, instruction));
+        match data.op {
+            Op::Barrier { memory, semantics, .. } if is_emulated && is_subgroup_barrier(data.op) => {
+                Some(builder.effect(Op::Barrier { execution: Some(Scope::Workgroup), memory, semantics }, &[]))
+            }
+            Op::Subgroup(op) if !is_collective(data.op) => Some(subgroups.on_ballot(builder, op, &operands)),
+            Op::Subgroup(op) if is_emulated => {
+                let types: Vec<Type> = operands.iter().map(|&operand| builder.ty(operand)).collect();
+                let define = |builder: &mut Builder, params: &[Value]| subgroups.define(builder, op, params);
+                Some(helpers.call(builder, (op, types), (&name_of(op), data.ty), &operands, define))
+            }
+            Op::Subgroup(op) => Some(subgroups.define(builder, op, &operands)),
+            _ => None,
+        }
+    });
+}
+
+/// Makes all invocations arrive at each collective operation, and adds the memory for the values that they exchange.
+fn prepare_emulation(module: &mut Module, kernel: &mut Kernel) -> Option<Exchange> {
     let (mut collective, mut words) = (false, 0);
     walk_all(module, |instruction| {
         let op = module[instruction].op;
@@ -37,29 +83,8 @@ pub fn lower(module: &mut Module, kernel: &mut Kernel) {
             words = first.map_or(1, |shape| shape.scalar.bits().div_ceil(32)).max(words);
         }
     });
-    let waiting = collective.then(|| lockstep::synchronise(module, kernel));
-    let group_size = kernel.group_size;
-    let exchange = waiting.filter(|_| words > 0).map(|waiting| {
-        let invocations: u32 = group_size.iter().product();
-        let memory = shared::add(module, kernel, "subgroup_exchange".into(), Scalar::U32, 4 * words * invocations);
-        Exchange { memory, waiting, group_size }
-    });
-    let mut helpers = Helpers::new();
-    rewrite_all(module, |builder, instruction| {
-        let (data, operands) = (builder.module[instruction], operands(builder, instruction));
-        match (data.op, exchange) {
-            (Op::Barrier { memory, semantics, .. }, _) if is_subgroup_barrier(data.op) => {
-                Some(builder.effect(Op::Barrier { execution: Some(Scope::Workgroup), memory, semantics }, &[]))
-            }
-            (Op::Subgroup(op), Some(exchange)) if is_collective(data.op) => {
-                let types: Vec<Type> = operands.iter().map(|&operand| builder.ty(operand)).collect();
-                let define = |builder: &mut Builder, params: &[Value]| exchange.define(builder, op, params);
-                Some(helpers.call(builder, (op, types), (&name_of(op), data.ty), &operands, define))
-            }
-            (Op::Subgroup(op), _) => Some(on_ballot(builder, op, &operands, group_size)),
-            _ => None,
-        }
-    });
+    let waiting = collective.then(|| lockstep::synchronise(module, kernel))?;
+    (words > 0).then(|| Exchange::new(module, kernel, waiting, words))
 }
 
 fn name_of(op: Subgroup) -> String {
@@ -70,14 +95,7 @@ fn name_of(op: Subgroup) -> String {
     }
 }
 
-/// The invocation's index in its workgroup, and in its subgroup.
-fn indices(builder: &mut Builder, group_size: [u32; 3]) -> (Value, Value) {
-    let index = local_index(builder, group_size);
-    let lane = builder.math_with(Math::And, index, SIZE - 1);
-    (named(builder, "index", index), named(builder, "lane", lane))
-}
-
-fn has_bit(builder: &mut Builder, word: Value, bit: Value) -> Value {
+pub fn has_bit(builder: &mut Builder, word: Value, bit: Value) -> Value {
     let moved = builder.math(Math::ShiftRight, &[word, bit]);
     let lowest = builder.math_with(Math::And, moved, 1);
     builder.math_with(Math::NotEqual, lowest, 0)
@@ -107,7 +125,7 @@ fn combined_lanes(builder: &mut Builder, group: GroupOp, word: Value, lane: Valu
         (GroupOp::Exclusive, _) => mask_below(1, lane),
         (GroupOp::Clustered, Some(size)) => {
             let (size, one, two) = (builder.convert(size, Scalar::U32), uint(builder, 1), uint(builder, 2));
-            let size = builder.math_with(Math::Min, size, SIZE);
+            let size = builder.math_with(Math::Min, size, USUAL_SIZE);
             let last = builder.math(Math::Sub, &[size, one]);
             let (past_end, aligning) = (builder.math(Math::ShiftLeft, &[two, last]), builder.math(Math::Not, &[last]));
             let operands = [builder.math(Math::Sub, &[past_end, one]), builder.math(Math::And, &[lane, aligning])];
@@ -118,36 +136,39 @@ fn combined_lanes(builder: &mut Builder, group: GroupOp, word: Value, lane: Valu
     builder.math(Math::And, &[word, mask])
 }
 
-/// The operations that only look at a ballot.
-fn on_ballot(builder: &mut Builder, op: Subgroup, operands: &[Value], group_size: [u32; 3]) -> Value {
-    let word = builder.extract(operands[0], 0);
-    let lane = |builder: &mut Builder| indices(builder, group_size).1;
-    match op {
-        Subgroup::InverseBallot | Subgroup::BallotBitExtract => {
-            let bit = operands.get(1).copied().unwrap_or_else(|| lane(builder));
-            has_bit(builder, word, bit)
-        }
-        Subgroup::BallotBitCount(group) => {
-            let lane = lane(builder);
-            let counted = combined_lanes(builder, group, word, lane, None);
-            of_bits(builder, Math::BitCount, counted)
-        }
-        Subgroup::BallotFindLsb => lowest_bit(builder, word),
-        _ => of_bits(builder, Math::FindMsb, word),
-    }
-}
-
-/// A shared memory with room for one scalar of each invocation.
 #[derive(Clone, Copy)]
-struct Exchange {
-    memory: Global,
-    waiting: Waiting,
+struct Subgroups {
+    size: u32,
     group_size: [u32; 3],
+    /// There is none in widened code.
+    exchange: Option<Exchange>,
 }
 
-impl Exchange {
+impl Subgroups {
+    fn lane(self, builder: &mut Builder) -> Value {
+        let index = local_index(builder, self.group_size);
+        let lane = builder.math_with(Math::And, index, self.size - 1);
+        named(builder, "lane", lane)
+    }
+
+    /// The operations that only look at a ballot.
+    fn on_ballot(self, builder: &mut Builder, op: Subgroup, operands: &[Value]) -> Value {
+        let (first_word, lane) = (builder.extract(operands[0], 0), self.lane(builder));
+        let word = builder.math_with(Math::And, first_word, all_lanes(self.size));
+        match op {
+            Subgroup::InverseBallot => has_bit(builder, word, lane),
+            Subgroup::BallotBitExtract => has_bit(builder, word, operands[1]),
+            Subgroup::BallotBitCount(group) => {
+                let counted = combined_lanes(builder, group, word, lane, None);
+                of_bits(builder, Math::BitCount, counted)
+            }
+            Subgroup::BallotFindLsb => lowest_bit(builder, word),
+            _ => of_bits(builder, Math::FindMsb, word),
+        }
+    }
+
     fn define(self, builder: &mut Builder, op: Subgroup, operands: &[Value]) -> Value {
-        let (_, lane) = indices(builder, self.group_size);
+        let lane = self.lane(builder);
         let mut by_lane = |math: Math, operand: Option<u32>| {
             let operand = operand.map_or_else(|| operands[1], |number| builder.module.constant(Type::U32, number));
             let operand = builder.convert(operand, Scalar::U32);
@@ -167,11 +188,7 @@ impl Exchange {
             Subgroup::Broadcast | Subgroup::Shuffle => builder.convert(operands[1], Scalar::U32),
             Subgroup::BroadcastFirst => self.first_active(builder),
             Subgroup::Arithmetic(group, reduction) => {
-                let active = self.ballot(builder, None);
-                let lanes = combined_lanes(builder, group, active, lane, operands.get(1).copied());
-                return by_component(builder, operands[0], |builder, value| {
-                    self.reduce(builder, reduction, value, lanes)
-                });
+                return self.reduce(builder, (group, reduction), operands[0], operands.get(1).copied());
             }
             _ => return self.vote(builder, op, operands, lane),
         };
@@ -208,54 +225,38 @@ impl Exchange {
 
     /// A bit for each active lane for which `predicate` holds.
     fn ballot(self, builder: &mut Builder, predicate: Option<Value>) -> Value {
-        let active = self.waiting.is_active(builder);
-        let counts = predicate.map_or(active, |predicate| builder.math(Math::And, &[active, predicate]));
-        let operands = [builder.convert(counts, Scalar::U32), indices(builder, self.group_size).1];
-        let (own_bit, all) = (builder.math(Math::ShiftLeft, &operands), uint(builder, u32::MAX));
-        self.reduce(builder, Reduction::Or, own_bit, all)
+        let predicate = predicate.unwrap_or_else(|| always(builder));
+        match self.exchange {
+            Some(exchange) => exchange.ballot(builder, predicate),
+            None => builder.push(Op::Kernel(KernelOp::Ballot), Type::U32, &[predicate]),
+        }
     }
 
     fn shuffle(self, builder: &mut Builder, value: Value, source: Value) -> Value {
-        let source = builder.math_with(Math::And, source, SIZE - 1);
-        by_component(builder, value, |builder, scalar| {
-            self.share(builder, scalar, |builder, read| read(builder, source))
+        let source = builder.math_with(Math::And, source, self.size - 1);
+        by_component(builder, value, |builder, scalar| match self.exchange {
+            Some(exchange) => exchange.shuffle(builder, scalar, source),
+            None => builder.push(Op::Kernel(KernelOp::Shuffle), builder.ty(scalar), &[scalar, source]),
         })
     }
 
-    /// Combines the scalars of the lanes that have a bit in `lanes`, in their order.
-    fn reduce(self, builder: &mut Builder, reduction: Reduction, scalar: Value, lanes: Value) -> Value {
-        let (math, identity) = describe(reduction, builder.ty(scalar).shape().scalar);
-        let identity = builder.constant_like(scalar, identity);
-        let end = uint(builder, SIZE.min(self.group_size.iter().product()));
-        self.share(builder, scalar, |builder, read| {
-            count_to(builder, end, &[identity], |builder, lane, total| {
-                let pair = [total[0], read(builder, lane)];
-                let (counts, combined) = (has_bit(builder, lanes, lane), builder.math(math, &pair));
-                smallvec![select(builder, counts, combined, total[0])]
-            })[0]
-        })
-    }
-
-    /// Publishes `scalar`, and lets `compute` read that of any lane. A lane past the workgroup's end has zero.
-    fn share(
+    fn reduce(
         self,
         builder: &mut Builder,
-        scalar: Value,
-        compute: impl FnOnce(&mut Builder, &dyn Fn(&mut Builder, Value) -> Value) -> Value,
+        (group, reduction): (GroupOp, Reduction),
+        value: Value,
+        cluster: Option<Value>,
     ) -> Value {
-        let (ty, (index, lane)) = (builder.ty(scalar), indices(builder, self.group_size));
-        let stored = if ty == Type::BOOL { Type::U32 } else { ty };
-        let (first, own) = (builder.math(Math::Sub, &[index, lane]), builder.convert(scalar, stored.shape().scalar));
-        Place::unchecked(builder, self.memory, index).store(builder, own);
-        builder.effect(WORKGROUP_BARRIER, &[]);
-        let result = compute(builder, &|builder, lane| {
-            let index = add(builder, first, lane);
-            let guard = builder.math_with(Math::Less, index, self.group_size.iter().product::<u32>());
-            let value = Place { guard, ..Place::unchecked(builder, self.memory, index) }.load(builder, stored);
-            builder.convert(value, ty.shape().scalar)
-        });
-        builder.effect(WORKGROUP_BARRIER, &[]);
-        result
+        let Some(exchange) = self.exchange else {
+            let (op, cluster) =
+                (KernelOp::Combine(group, reduction), cluster.unwrap_or_else(|| uint(builder, self.size)));
+            return by_component(builder, value, |builder, scalar| {
+                builder.push(Op::Kernel(op), builder.ty(scalar), &[scalar, cluster])
+            });
+        };
+        let (active, lane) = (self.ballot(builder, None), self.lane(builder));
+        let lanes = combined_lanes(builder, group, active, lane, cluster);
+        by_component(builder, value, |builder, scalar| exchange.reduce(builder, reduction, scalar, lanes))
     }
 }
 
@@ -264,20 +265,4 @@ fn by_component(builder: &mut Builder, value: Value, compute: impl Fn(&mut Build
         let results: Values = builder.parts(wide[0]).into_iter().map(|scalar| compute(builder, scalar)).collect();
         builder.construct(builder.ty(wide[0]), &results)
     })
-}
-
-/// A reduction's math, and the number that it leaves others unchanged by.
-fn describe(reduction: Reduction, scalar: Scalar) -> (Math, Number) {
-    let largest = u64::MAX >> (64 - scalar.bits() + u32::from(scalar.is_signed()));
-    match reduction {
-        Reduction::Add => (Math::Add, 0.into()),
-        Reduction::Mul => (Math::Mul, 1.into()),
-        Reduction::Min if scalar.is_float() => (Math::Min, f64::INFINITY.into()),
-        Reduction::Max if scalar.is_float() => (Math::Max, f64::NEG_INFINITY.into()),
-        Reduction::Min => (Math::Min, largest.into()),
-        Reduction::Max => (Math::Max, (!largest).into()),
-        Reduction::And => (Math::And, (-1).into()),
-        Reduction::Or => (Math::Or, 0.into()),
-        Reduction::Xor => (Math::Xor, 0.into()),
-    }
 }

@@ -5,7 +5,8 @@ use texelc_ir::expand::{pack, packed_type, saturate, unpack};
 use texelc_ir::kernel::{ImageForm, Kernel, KernelOp};
 use texelc_ir::{Builder, Encoding, Format, Global, ImageType, Math, Memory, Op, Scalar, Type, Value, Values};
 
-use super::build::{Place, add, always, and, argument, count_to, multiply, named, or_zero, select, step, uint};
+use super::build::{Place, add, always, and, argument, multiply, named, or_zero, select, step, uint};
+use crate::structure::count_up;
 
 /// What stands for an image.
 #[derive(Clone, Copy)]
@@ -89,7 +90,7 @@ impl Image {
             return self.first_level(builder);
         }
         let zero = uint(builder, 0);
-        let start = count_to(builder, level, &[zero], |builder, earlier, start| {
+        let start = count_up(builder, level, &[zero], |builder, earlier, start| {
             let size = self.size_at(builder, earlier);
             let texels = size[1..].iter().fold(size[0], |texels, &length| multiply(builder, texels, length));
             smallvec![add(builder, start[0], texels)]

@@ -1,15 +1,20 @@
-//! Loads and stores for a chunk: whole vectors where its lanes are neighbours and all in range, else lane by lane.
+//! Loads and stores for a chunk: whole vectors where its lanes lie close together, else gathers and scatters.
 
 use texelc_ir::kernel::KernelOp;
 use texelc_ir::{Builder, Math, Memory, Op, Scalar, Space, Type, Value, Values};
 
 use super::lanes::Stride;
+use super::permute::{Pick, pick};
 use super::variables::{is_per_invocation, length};
 use super::widener::Widener;
 use crate::structure::add_array;
 
-/// Lanes that lie within this many vectors of memory are loaded as vectors, and shuffled.
+/// Lanes that lie within this many vectors of memory are moved as vectors, and shuffled.
 const MAX_VECTORS: u32 = 8;
+/// How many 64-bit values one gather instruction gives.
+const PAIRS_IN_GATHER: u32 = 8;
+/// How far ahead of a gather an image is fetched.
+const ROWS_AHEAD: u32 = 2;
 
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -54,30 +59,41 @@ impl Widener<'_> {
         Place { memory, index: self.lanes.count_from(start), ..place }
     }
 
-    /// The components of a `ty` in each lane.
-    pub fn load(&mut self, place: Place, ty: Type) -> Values {
+    /// The components of a `ty` in each lane. `aligned` says that it lies at a multiple of its size.
+    pub fn load(&mut self, place: Place, ty: Type, aligned: bool) -> Values {
         if !self.lanes.varies(place.index) {
-            let guard = self.lanes.any(place.guard);
-            let whole = Place { guard, ..place }.load(&mut self.lanes.builder, ty);
-            let (parts, zero) =
-                (self.lanes.builder.parts(whole), self.lanes.builder.constant(Type::scalar(ty.shape().scalar), 0));
-            let keep = |part| {
-                if guard == place.guard { part } else { self.lanes.math(Math::Select, &[place.guard, part, zero]) }
-            };
-            return parts.into_iter().map(keep).collect();
+            return self.load_shared_by_all(place, ty);
         }
         let (size, wide) = (ty.shape().rows, self.lanes.vector(ty.shape().scalar));
         let scattered = self.active(place);
+        let pitch = self.lanes.pitch(place.index);
         let gather = |builder: &mut Builder| {
+            pitch.into_iter().for_each(|pitch| prefetch_below(builder, scattered, pitch));
+            if aligned && size % 2 == 0 && ty.shape().scalar.bits() == 32 {
+                return gather_pairs(builder, scattered, size, wide);
+            }
             (0..size).map(|component| scattered.offset(builder, component.into()).load(builder, wide)).collect()
         };
-        let stride = self.stride(place, size);
-        let [least, greatest] = stride.extremes();
-        if greatest - least + i64::from(size) > (MAX_VECTORS * self.lanes.count).into() {
+        let stride = self.stride(place.index, size, None);
+        if !self.is_near(stride, size) {
             return gather(&mut self.lanes.builder);
         }
-        let run = self.unguarded(place, stride);
-        self.lanes.builder.if_else(stride.holds, |builder| load_run(builder, run, stride, size, wide), gather)
+        let tests = [stride.holds, self.lanes.surely_all(place.guard)];
+        let builder = &mut self.lanes.builder;
+        let is_interior = builder.math(Math::And, &tests);
+        let run = Place { index: stride.base, guard: builder.constant(Type::BOOL, true), ..place };
+        builder.if_else(is_interior, |builder| load_run(builder, run, stride, size, wide), gather)
+    }
+
+    fn load_shared_by_all(&mut self, place: Place, ty: Type) -> Values {
+        let guard = self.lanes.any(place.guard);
+        let whole = Place { guard, ..place }.load(&mut self.lanes.builder, ty);
+        let parts = self.lanes.builder.parts(whole);
+        if guard == place.guard {
+            return parts;
+        }
+        let zero = self.lanes.builder.constant(Type::scalar(ty.shape().scalar), 0);
+        parts.into_iter().map(|part| self.lanes.math(Math::Select, &[place.guard, part, zero])).collect()
     }
 
     pub fn store(&mut self, place: Place, components: &[Value]) {
@@ -95,29 +111,18 @@ impl Widener<'_> {
             }
             Values::new()
         };
-        let stride = self.stride(place, size);
-        let lanes = &stride.offsets[..self.lanes.count as usize];
-        if !lanes.iter().zip(0..).all(|(&offset, lane)| offset - lanes[0] == lane * i64::from(size)) {
+        let stride = self.stride(place.index, size, Some(scattered.guard));
+        let owners = self.is_near(stride, size).then(|| owners(stride, size, self.lanes.count)).flatten();
+        let Some(owners) = owners else {
             scatter(&mut self.lanes.builder);
             return;
-        }
-        // No other thread sees these spaces, so what idle lanes cover can be written back as it was.
-        let space = self.lanes.builder.module.pointer_type(place.memory).space;
-        let (blends, mask) = (size == 1 && matches!(space, Space::Function | Space::Workgroup), self.mask);
-        let run = self.unguarded(place, stride).offset(&mut self.lanes.builder, stride.offsets[0]);
-        let whole = if blends { run.guard } else { self.lanes.surely_all(mask) };
-        let whole = self.lanes.builder.math(Math::And, &[stride.holds, whole]);
+        };
         let store_vectors = |builder: &mut Builder| {
-            if blends {
-                let old = run.load(builder, builder.ty(components[0]));
-                let new = builder.math(Math::Select, &[mask, components[0], old]);
-                run.store(builder, new);
-            } else {
-                store_run(builder, run, &components);
-            }
+            let run = Place { index: stride.base, ..scattered }.offset(builder, stride.extremes()[0]);
+            store_run(builder, run, &owners, &components);
             Values::new()
         };
-        self.lanes.builder.if_else(whole, store_vectors, scatter);
+        self.lanes.builder.if_else(stride.holds, store_vectors, scatter);
     }
 
     /// `place` with an index and a guard for each lane, and only for the active ones.
@@ -129,24 +134,62 @@ impl Widener<'_> {
         }
     }
 
-    fn unguarded(&mut self, place: Place, stride: Stride) -> Place {
-        Place { index: stride.base, guard: self.lanes.builder.constant(Type::BOOL, true), ..place }
+    fn is_near(&self, stride: Stride, size: u32) -> bool {
+        let [least, greatest] = stride.extremes();
+        greatest - least + i64::from(size) <= (MAX_VECTORS * self.lanes.count).into()
     }
 
-    /// How the index steps, holding only if every lane is in range. Where that is not known, it is the guess that
-    /// the lanes are neighbours `size` apart, tested at run time.
-    fn stride(&mut self, place: Place, size: u32) -> Stride {
-        if let Some(stride) = self.lanes.stride(place.index) {
-            let in_range = self.lanes.surely_all(place.guard);
-            return Stride { holds: self.lanes.builder.math(Math::And, &[stride.holds, in_range]), ..stride };
+    /// How an index steps. Where that is not known, it is the guess that the lanes are neighbours `size` apart,
+    /// which is tested at run time for all lanes or for those that `matter`.
+    fn stride(&mut self, index: Value, size: u32, matter: Option<Value>) -> Stride {
+        if let Some(stride) = self.lanes.stride(index) {
+            return stride;
         }
-        let (steps, base) = (self.lanes.pattern(|lane| lane * size), self.lanes.first(place.index));
+        let (steps, base) = (self.lanes.pattern(|lane| lane * size), self.lanes.first(index));
         let guess = self.lanes.math(Math::Add, &[steps, base]);
-        let (right, guard) = (self.lanes.math(Math::Equal, &[place.index, guess]), self.active(place).guard);
-        let both = self.lanes.builder.math(Math::And, &[right, guard]);
         let stride = self.lanes.stride(guess).expect("a pattern plus a scalar");
-        Stride { holds: self.lanes.builder.math(Math::All, &[both]), ..stride }
+        let builder = &mut self.lanes.builder;
+        let wrong = builder.math(Math::NotEqual, &[index, guess]);
+        let wrong = matter.map_or(wrong, |matter| builder.math(Math::And, &[wrong, matter]));
+        let fails = builder.math(Math::Any, &[wrong]);
+        Stride { holds: builder.math(Math::Not, &[fails]), ..stride }
     }
+}
+
+/// A CPU cannot foresee a path across an image's rows, and stalls on a gather that misses its caches. The next rows of
+/// invocations mostly follow the same path, a little lower.
+fn prefetch_below(builder: &mut Builder, place: Place, pitch: Value) {
+    if builder.module.pointer_type(place.memory).space != Space::Storage {
+        return;
+    }
+    let distance = builder.math_with(Math::Mul, pitch, ROWS_AHEAD);
+    for lane in (0..builder.ty(place.index).shape().rows).step_by(8) {
+        let here = builder.extract(place.index, lane);
+        let below = builder.math(Math::Add, &[here, distance]);
+        builder.effect(Op::Kernel(KernelOp::Prefetch), &[place.memory, below]);
+    }
+}
+
+/// Gathers 32-bit components two at a time, which costs little more than one.
+fn gather_pairs(builder: &mut Builder, place: Place, size: u32, wide: Type) -> Values {
+    let (lanes, words) = (wide.shape().rows, Type::vector(wide.shape().scalar, 2 * PAIRS_IN_GATHER));
+    let index = builder.math_with(Math::ShiftRight, place.index, 1);
+    let mut components = Values::new();
+    for pair in 0..size / 2 {
+        let gather = |first: u32| {
+            let part: Vec<Pick> = (first..first + PAIRS_IN_GATHER).map(|lane| Pick { vector: 0, lane }).collect();
+            let [index, guard] = [index, place.guard].map(|whole| pick(builder, &[whole], &part));
+            let place = Place { index, guard, ..place }.offset(builder, pair.into());
+            let pairs = place.load(builder, Type::vector(Scalar::U64, PAIRS_IN_GATHER));
+            builder.bitcast(pairs, words)
+        };
+        let vectors: Values = (0..lanes).step_by(PAIRS_IN_GATHER as usize).map(gather).collect();
+        for half in 0..2 {
+            let of_lane = |lane| Pick { vector: lane / PAIRS_IN_GATHER, lane: lane % PAIRS_IN_GATHER * 2 + half };
+            components.push(pick(builder, &vectors, &(0..lanes).map(of_lane).collect::<Vec<_>>()));
+        }
+    }
+    components
 }
 
 /// Loads all from the lowest lane to the highest, and picks each lane's `size` components out of that.
@@ -161,24 +204,40 @@ fn load_run(builder: &mut Builder, run: Place, stride: Stride, size: u32, wide: 
         |vector| run.offset(builder, least + i64::from(start(vector))).load(builder, Type::vector(scalar, length));
     let vectors: Values = (0..span.div_ceil(length)).map(load).collect();
     let component = |component: u32| {
-        let pick = |&offset: &i64| {
+        let of_lane = |&offset: &i64| {
             let position = (offset - least) as u32 + component;
-            builder.extract(vectors[(position / length) as usize], position - start(position / length))
+            Pick { vector: position / length, lane: position - start(position / length) }
         };
-        let parts: Values = stride.offsets[..lanes as usize].iter().map(pick).collect();
-        builder.construct(wide, &parts)
+        pick(builder, &vectors, &stride.offsets[..lanes as usize].iter().map(of_lane).collect::<Vec<_>>())
     };
     (0..size).map(component).collect()
 }
 
-/// Stores the components of each lane after those of the lane before.
-fn store_run(builder: &mut Builder, run: Place, components: &[Value]) {
-    let (wide, size) = (builder.ty(components[0]), components.len() as u32);
-    let lanes = wide.shape().rows;
-    for start in (0..size * lanes).step_by(lanes as usize) {
-        let pick = |position: u32| builder.extract(components[(position % size) as usize], position / size);
-        let parts: Values = (start..start + lanes).map(pick).collect();
-        let vector = builder.construct(wide, &parts);
-        run.offset(builder, start.into()).store(builder, vector);
+/// The component and lane that each scalar of a run of whole vectors comes from, unless two lanes overlap.
+fn owners(stride: Stride, size: u32, lanes: u32) -> Option<Vec<Option<Pick>>> {
+    let [least, greatest] = stride.extremes();
+    let mut owners = vec![None; ((greatest - least) as u32 + size).next_multiple_of(lanes) as usize];
+    for (lane, offset) in (0..lanes).zip(stride.offsets) {
+        for vector in 0..size {
+            if owners[(offset - least) as usize + vector as usize].replace(Pick { vector, lane }).is_some() {
+                return None;
+            }
+        }
+    }
+    Some(owners)
+}
+
+/// Stores each vector of a run, under the guards of the lanes that own its scalars.
+fn store_run(builder: &mut Builder, run: Place, owners: &[Option<Pick>], components: &[Value]) {
+    let lanes = builder.ty(components[0]).shape().rows as usize;
+    let guards = [run.guard, builder.constant_like(run.guard, false)];
+    for (owners, start) in owners.chunks(lanes).zip((0..).step_by(lanes)) {
+        let Some(&any_owner) = owners.iter().flatten().next() else { continue };
+        let of_value: Vec<Pick> = owners.iter().map(|owner| owner.unwrap_or(any_owner)).collect();
+        let of_guard =
+            |owner: &Option<Pick>| owner.map_or(Pick { vector: 1, lane: 0 }, |owner| Pick { vector: 0, ..owner });
+        let guard = pick(builder, &guards, &owners.iter().map(of_guard).collect::<Vec<_>>());
+        let vector = pick(builder, components, &of_value);
+        Place { guard, ..run }.offset(builder, start).store(builder, vector);
     }
 }

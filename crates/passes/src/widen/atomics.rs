@@ -19,7 +19,7 @@ impl Widener<'_> {
             }
             Some(op @ (Math::Min | Math::Max | Math::And | Math::Or)) if !is_shared => {
                 // Most of these change nothing once the memory has seen a few values, and then a load does as well.
-                let seen = self.load(place, ty)[0];
+                let seen = self.load(place, ty, false)[0];
                 let updated = self.lanes.math(op, &[seen, data[0]]);
                 let changes = self.lanes.math(Math::NotEqual, &[updated, seen]);
                 let guard = self.lanes.math(Math::And, &[place.guard, changes]);

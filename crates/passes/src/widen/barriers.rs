@@ -29,7 +29,8 @@ pub fn run_in_turns(builder: &mut Builder, function: Function, chunks: u32) {
     make_resumable(builder.module, function, chunks);
     let stages = add_array(builder.module, "stages", Type::U32, chunks, Space::Function);
     let [no, yes] = [false, true].map(|truth| builder.constant(Type::BOOL, truth));
-    count_up(builder, ENDED, &[], |builder, turn, _| {
+    let [turns, chunks] = [ENDED, chunks].map(|count| builder.constant(Type::U32, count));
+    count_up(builder, turns, &[], |builder, turn, _| {
         let has_started = builder.math_with(Math::NotEqual, turn, 0);
         let waiting = count_up(builder, chunks, &[no], |builder, chunk, waiting| {
             let stage = builder.push(LOAD, Type::U32, &[stages, chunk, has_started]);

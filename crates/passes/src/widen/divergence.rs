@@ -7,7 +7,7 @@
 
 use cranelift_entity::EntitySet;
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{Block, Control, ControlKind, Module, Op, Value};
+use texelc_ir::{Block, Control, ControlKind, GroupOp, Module, Op, Value};
 
 use super::grid::Grid;
 use super::variables::is_per_invocation;
@@ -67,13 +67,18 @@ impl Analysis<'_> {
     fn block(&mut self, block: Block) {
         let module = self.module;
         for &instruction in &module[block].body {
-            if !passes_to_join(module, instruction) {
-                module.operands(instruction).iter().for_each(|&operand| self.edges.add(operand, instruction));
-            }
+            let causes = match module[instruction].op {
+                Op::Kernel(KernelOp::Ballot | KernelOp::Combine(..)) => &[],
+                Op::Kernel(KernelOp::Shuffle) => &module.operands(instruction)[1..],
+                _ if passes_to_join(module, instruction) => &[],
+                _ => module.operands(instruction),
+            };
+            causes.iter().for_each(|&operand| self.edges.add(operand, instruction));
             match module[instruction].op {
                 Op::Control(control) => self.construct(instruction, control),
                 exit @ (Op::Break | Op::Continue) => self.exit(exit),
-                Op::Kernel(KernelOp::Atomic(_)) => self.roots.push(instruction),
+                Op::Kernel(KernelOp::Combine(GroupOp::Reduce, _)) => {}
+                Op::Kernel(KernelOp::Atomic(_) | KernelOp::Combine(..)) => self.roots.push(instruction),
                 Op::Kernel(KernelOp::Load { .. }) if is_per_invocation(module, module.operands(instruction)[0]) => {
                     self.roots.push(instruction);
                 }

@@ -1,14 +1,14 @@
 //! Which invocation each lane runs.
 
 use texelc_ir::kernel::{Argument, ArgumentKind, Kernel, KernelOp};
-use texelc_ir::{Math, Module, Op, Scalar, Space, Span, Type, Value};
+use texelc_ir::{Builder, Math, Module, Op, Scalar, Scope, Space, Span, Type, Value};
 
+use super::barriers;
 use super::lanes::Lanes;
-use super::{Width, barriers};
-use crate::structure::exit_if;
+use crate::structure::{for_each, for_each_below};
 
 /// Groups with rows are joined to this width, since memory is fastest in long runs.
-const IMAGE_ROW: u32 = 256;
+const IMAGE_ROW: u32 = 1024;
 /// Groups of one row are joined to this width only: there may be few of them, to share among the threads.
 const LONE_ROW: u32 = 64;
 
@@ -17,7 +17,7 @@ pub struct Grid {
     pub lanes: u32,
     size: [u32; 3],
     joined: u32,
-    /// Whether invocations meet, in shared memory or at a barrier.
+    /// Whether invocations meet: in shared memory, at a barrier, or in subgroups that span rows.
     cooperative: bool,
     group_count: Option<Value>,
 }
@@ -32,18 +32,22 @@ pub struct Ids {
 }
 
 impl Grid {
-    pub fn new(module: &Module, size: [u32; 3], width: Width) -> Grid {
-        let mut cooperative = false;
+    pub fn new(module: &Module, size: [u32; 3]) -> Grid {
+        let (mut cooperative, mut has_subgroups) = (false, false);
         module.walk(module[module.entry].body, &mut |instruction| {
+            let op = module[instruction].op;
             let pointer =
                 module.operands(instruction).first().and_then(|&first| module.types.as_pointer(module[first].ty));
-            cooperative |=
-                barriers::waits(module[instruction].op) || pointer.is_some_and(|p| p.space == Space::Workgroup);
+            cooperative |= barriers::waits(op) || pointer.is_some_and(|p| p.space == Space::Workgroup);
+            has_subgroups |= matches!(op, Op::Kernel(op) if op.is_collective())
+                || matches!(op, Op::Barrier { execution: Some(Scope::Subgroup), .. });
         });
+        // The lanes of a subgroup are neighbours in one group, so only rows of whole subgroups can be joined.
+        cooperative |= has_subgroups && !size[0].is_multiple_of(Kernel::LANES);
         let rows = size[1] * size[2];
-        let narrow = cooperative && (size[0] % 16 == 8 || size[0] * rows <= 8);
-        let mut grid =
-            Grid { lanes: if narrow { 8 } else { width as u32 }, size, joined: 1, cooperative, group_count: None };
+        let is_narrow = cooperative && !has_subgroups && (size[0] % Kernel::LANES == 8 || size[0] * rows <= 8);
+        let lanes = if is_narrow { 8 } else { Kernel::LANES };
+        let mut grid = Grid { lanes, size, joined: 1, cooperative, group_count: None };
         // A group that is a column has neighbours along its own length.
         if !cooperative && (size[0] >= 4 || rows < grid.lanes) {
             grid.join_to_width(if rows > 1 { IMAGE_ROW } else { LONE_ROW });
@@ -104,24 +108,54 @@ impl Grid {
         self.group_count = Some(module[global].pointer);
     }
 
-    /// Appends the ids of `chunk`, and a `Return` for when it lies past the last group.
-    pub fn ids(&self, lanes: &mut Lanes, chunk: Value) -> Ids {
-        let builder = &mut lanes.builder;
+    /// What names a chunk: its index, or its column and row if groups are joined.
+    pub fn place_types(&self) -> &'static [Type] {
+        if self.joined > 1 { &[Type::U32; 2] } else { &[Type::U32] }
+    }
+
+    /// Appends loops over the places of the chunks that have an invocation.
+    pub fn for_each_chunk(&self, builder: &mut Builder, visit: impl FnOnce(&mut Builder, &[Value])) {
+        if self.joined == 1 {
+            return for_each(builder, self.chunks(), |builder, index| visit(builder, &[index]));
+        }
+        let operands = [self.group_counts(builder)[0], self.first_group(builder)[0]];
+        let left = builder.math(Math::Sub, &operands);
+        let groups = builder.math_with(Math::Min, left, self.joined);
+        let width = builder.math_with(Math::Mul, groups, self.size[0]);
+        let padded = builder.math_with(Math::Add, width, self.lanes - 1);
+        let columns = builder.math_with(Math::Div, padded, self.lanes);
+        for_each(builder, self.size[1] * self.size[2], |builder, row| {
+            for_each_below(builder, columns, |builder, column| visit(builder, &[column, row]));
+        });
+    }
+
+    fn group_counts(&self, builder: &mut Builder) -> [Value; 3] {
         let argument = self.group_count.expect("the kernel has been described");
         let counts = builder.push(Op::Kernel(KernelOp::Argument), Type::vector(Scalar::U32, 4), &[argument]);
-        let group_count = [0, 1, 2].map(|axis| builder.extract(counts, axis));
-        let mut group = [0, 1, 2].map(|axis| builder.push(Op::Kernel(KernelOp::GroupId(axis)), Type::U32, &[]));
+        [0, 1, 2].map(|axis| builder.extract(counts, axis))
+    }
+
+    fn first_group(&self, builder: &mut Builder) -> [Value; 3] {
+        let [x, y, z] = [0, 1, 2].map(|axis| builder.push(Op::Kernel(KernelOp::GroupId(axis)), Type::U32, &[]));
+        [builder.math_with(Math::Mul, x, self.joined), y, z]
+    }
+
+    /// Appends the ids of the chunk at `place`.
+    pub fn ids(&self, lanes: &mut Lanes, place: &[Value]) -> Ids {
+        let (builder, chunk) = (&mut lanes.builder, place[0]);
+        let (group_count, mut group) = (self.group_counts(builder), self.first_group(builder));
         let mut mask = builder.constant(Type::BOOL, true);
         let (x, row) = if self.has_whole_rows() {
-            let per_row = self.width() / self.lanes;
-            let column = builder.math_with(Math::Mod, chunk, per_row);
+            let [column, row] = place.try_into().unwrap_or_else(|_| {
+                [Math::Mod, Math::Div].map(|op| builder.math_with(op, chunk, self.width() / self.lanes))
+            });
             let start = builder.math_with(Math::Mul, column, self.lanes);
-            let row = builder.math_with(Math::Div, chunk, per_row);
             let (passed, x) = self.along_row(lanes, start);
             if self.joined > 1 {
-                let first = lanes.math_with(Math::Mul, group[0], self.joined);
-                group[0] = lanes.math(Math::Add, &[first, passed]);
-                mask = live_lanes(lanes, group[0], group_count[0]);
+                group[0] = lanes.math(Math::Add, &[group[0], passed]);
+            }
+            if lanes.varies(group[0]) {
+                mask = lanes.math(Math::Less, &[group[0], group_count[0]]);
             }
             (x, row)
         } else {
@@ -154,12 +188,4 @@ impl Grid {
             (lanes.math_with(Math::Div, place, size), lanes.math_with(Math::Mod, place, size))
         }
     }
-}
-
-/// The lanes whose group exists. Returns from the function if the first one's does not.
-fn live_lanes(lanes: &mut Lanes, group: Value, count: Value) -> Value {
-    let first = lanes.first(group);
-    let past = lanes.builder.math(Math::GreaterEqual, &[first, count]);
-    exit_if(&mut lanes.builder, past, Op::Return, &[]);
-    if lanes.varies(group) { lanes.math(Math::Less, &[group, count]) } else { lanes.builder.constant(Type::BOOL, true) }
 }

@@ -29,12 +29,15 @@ pub struct Lanes<'m> {
     strides: FxHashMap<Value, Stride>,
     /// For a vector of `bool`s, a scalar that is true only if every lane is.
     assurances: FxHashMap<Value, Value>,
+    /// For a `uint` of the form `row * pitch + column` whose row varies, the scalar pitch.
+    pitches: FxHashMap<Value, Value>,
 }
 
 impl<'m> Lanes<'m> {
     /// `count` is more than a shader's own vectors have.
     pub fn new(builder: Builder<'m>, count: u32) -> Lanes<'m> {
-        Lanes { builder, count, strides: FxHashMap::default(), assurances: FxHashMap::default() }
+        let (strides, assurances, pitches) = Default::default();
+        Lanes { builder, count, strides, assurances, pitches }
     }
 
     pub fn varies(&self, value: Value) -> bool {
@@ -62,6 +65,8 @@ impl<'m> Lanes<'m> {
                 let stride = self.stride_of_result(op, scalar, operands);
                 let stride = stride.filter(|stride| stride.offsets.iter().all(|offset| offset.abs() < MAX_OFFSET));
                 self.strides.extend(stride.map(|stride| (result, stride)));
+                let pitch = self.pitch_of_result(op, operands).filter(|_| scalar == Scalar::U32);
+                self.pitches.extend(pitch.map(|pitch| (result, pitch)));
             }
             Scalar::Bool => {
                 let assurance = self.assurance_of_result(op, operands);
@@ -130,6 +135,21 @@ impl<'m> Lanes<'m> {
             offsets: [0; _],
             holds,
         })
+    }
+
+    pub fn pitch(&self, index: Value) -> Option<Value> {
+        self.pitches.get(&index).copied()
+    }
+
+    fn pitch_of_result(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
+        match (op, operands) {
+            (Op::Math { op: Math::Add, .. }, &[x, y]) => self.pitch(x).or(self.pitch(y)),
+            (Op::Math { op: Math::Mul, .. }, &[x, factor]) if !self.varies(factor) => match self.pitch(x) {
+                Some(pitch) => Some(self.builder.math(Math::Mul, &[pitch, factor])),
+                None => (!self.builder.module.is_constant(factor)).then_some(factor),
+            },
+            _ => None,
+        }
     }
 
     fn stride_of_result(&mut self, op: Op, scalar: Scalar, operands: &[Value]) -> Option<Stride> {

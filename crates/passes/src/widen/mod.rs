@@ -8,12 +8,15 @@ mod atomics;
 mod barriers;
 mod divergence;
 mod grid;
+mod hoist;
 mod lanes;
 mod masks;
 mod math;
+mod permute;
 mod planes;
 mod scalar_form;
 mod scalarise;
+mod subgroups;
 mod sums;
 mod unroll;
 mod variables;
@@ -25,7 +28,7 @@ use texelc_ir::{Builder, Function, Memory, Module, Op, Type};
 use texelc_source::{Code, Diagnostic};
 
 use crate::optimise::{Inlining, clean_up, inline, merge_returns};
-use crate::structure::{contains, for_each, size};
+use crate::structure::{contains, size};
 use grid::Grid;
 pub use scalar_form::into_scalar_form;
 
@@ -37,26 +40,18 @@ const MAX_PRIVATE_BYTES: u64 = 1 << 20;
 const LOAD: Op = Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, aligned: false });
 const STORE: Op = Op::Kernel(KernelOp::Store { memory: Memory::PLAIN, aligned: false });
 
-/// How many invocations run side by side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Width {
-    Eight = 8,
-    /// A group that shares memory and is only eight wide still gets eight.
-    #[default]
-    Sixteen = 16,
-}
-
 /// Rewrites a lowered module into the form for CPUs, and `kernel` to say how it is launched.
 ///
-/// Shared memory starts as zeros, so lowering may leave it unset. It fails if the shader is too large for this form. The module is then of no further use.
-pub fn widen(module: &mut Module, kernel: &mut Kernel, width: Width) -> Result<(), Diagnostic> {
+/// Shared memory starts as zeros, so lowering may leave it unset. It fails if the shader is too large for this form,
+/// and the module is then of no further use.
+pub fn widen(module: &mut Module, kernel: &mut Kernel) -> Result<(), Diagnostic> {
     flatten(module)?;
     scalarise::scalarise(module)?;
     clean_up(module);
     planes::split_into_planes(module);
     clean_up(module);
 
-    let mut grid = Grid::new(module, kernel.group_size, width);
+    let mut grid = Grid::new(module, kernel.group_size);
     let sums = sums::defer_sums(module, &mut grid);
     grid.describe(module, kernel);
     let chunk = widener::widen_main(module, &grid);
@@ -68,7 +63,11 @@ pub fn widen(module: &mut Module, kernel: &mut Kernel, width: Width) -> Result<(
         return Err(too_large(module, &format!("needs more than {MAX_PRIVATE_BYTES} bytes for its groups' variables")));
     }
     inline(module, Inlining { max_size: 0 });
+    if module.reachable_functions().contains(&chunk) {
+        return Err(too_large(module, "nests its control flow too deeply"));
+    }
     clean_up(module);
+    hoist::hoist_invariants(module);
     clean_up(module);
     Ok(())
 }
@@ -115,9 +114,7 @@ fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: &sums::Su
     if contains(builder.module, builder.module[chunk].body, barriers::waits) {
         barriers::run_in_turns(&mut builder, chunk, grid.chunks());
     } else {
-        for_each(&mut builder, grid.chunks(), |builder, index| {
-            builder.push(Op::Call(chunk), Type::VOID, &[index]);
-        });
+        grid.for_each_chunk(&mut builder, |builder, place| _ = builder.push(Op::Call(chunk), Type::VOID, place));
     }
     sums.flush(&mut builder);
     builder.effect(Op::Return, &[]);

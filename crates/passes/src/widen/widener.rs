@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{Block, Builder, Function, Math, Module, Op, Replacements, Scalar, Type, Value, Values};
+use texelc_ir::{Block, Builder, Function, Math, Module, Op, Replacements, Scalar, Scope, Type, Value, Values};
 
 use super::divergence::Divergence;
 use super::grid::{Grid, Ids};
@@ -13,12 +13,12 @@ use super::masks::{Target, Targets};
 use super::math::Library;
 use crate::structure::{add_function, count_up};
 
-/// A function that does the work of `main` for the chunk whose index it is given.
+/// A function that does the work of `main` for the chunk whose place it is given.
 pub fn widen_main(module: &mut Module, grid: &Grid) -> Function {
     let (source, divergence) = (module[module.entry].body, Divergence::new(module, grid));
-    let (function, params) = add_function(module, "chunk", &[Type::U32], Type::VOID);
+    let (function, params) = add_function(module, "chunk", grid.place_types(), Type::VOID);
     let mut lanes = Lanes::new(Builder::new(module, module[function].body), grid.lanes);
-    let ids = grid.ids(&mut lanes, params[0]);
+    let ids = grid.ids(&mut lanes, &params);
     let (values, components, targets, copies, library) = Default::default();
     let (chunk, mask) = (params[0], ids.mask);
     let mut widener =
@@ -91,9 +91,9 @@ impl Widener<'_> {
             Op::Kernel(KernelOp::LocalId(axis)) => smallvec![self.ids.local[usize::from(axis)]],
             Op::Kernel(KernelOp::GroupId(axis)) => smallvec![self.ids.group[usize::from(axis)]],
             Op::Kernel(KernelOp::GroupCount(axis)) => smallvec![self.ids.group_count[usize::from(axis)]],
-            Op::Kernel(KernelOp::Load { memory, .. }) => {
+            Op::Kernel(KernelOp::Load { memory, aligned }) => {
                 let place = self.place(&operands, memory);
-                self.load(place, ty)
+                self.load(place, ty, aligned)
             }
             Op::Kernel(KernelOp::Store { memory, .. }) => {
                 let place = self.place(&operands, memory);
@@ -101,10 +101,21 @@ impl Widener<'_> {
                 Values::new()
             }
             Op::Kernel(KernelOp::Atomic(atomic)) => self.atomic(atomic, ty, &operands),
+            Op::Kernel(KernelOp::Ballot) => smallvec![self.ballot(operands[0])],
+            Op::Kernel(KernelOp::Shuffle) => smallvec![self.shuffle(operands[0], operands[1])],
+            Op::Kernel(KernelOp::Combine(group, reduction)) => {
+                let cluster = self.lanes.builder.module.integer(operands[1]).expect("a cluster's size is constant");
+                smallvec![self.combine_lanes(group, reduction, operands[0], cluster as u32)]
+            }
             Op::Print(_) => self.each_lane(instruction, &operands),
             Op::Kernel(_) if varies => self.each_lane(instruction, &operands),
+            // The lanes of a subgroup are never apart.
+            Op::Barrier { execution: Some(Scope::Subgroup), memory, semantics } => {
+                self.lanes.builder.effect(Op::Barrier { execution: None, memory, semantics }, &[]);
+                Values::new()
+            }
             Op::Kernel(_) | Op::Barrier { .. } => copy_with(&mut self.lanes.builder, instruction, &operands),
-            Op::Math { op: math, .. } if varies && ty == Type::F32 => {
+            Op::Math { op: math, .. } if ty == Type::F32 => {
                 let called = self.library.call(&mut self.lanes, math, &operands);
                 smallvec![called.unwrap_or_else(|| self.lanes.emit(op, Scalar::F32, &operands))]
             }
@@ -150,8 +161,8 @@ impl Widener<'_> {
             let is_active = pick(builder, active);
             builder.if_else(is_active, run, |_| so_far.into())
         };
-        let any = self.lanes.any(active);
-        self.lanes.builder.if_else(any, |builder| count_up(builder, count, &zeros, step), |_| zeros.clone())
+        let (any, end) = (self.lanes.any(active), self.lanes.builder.constant(Type::U32, count));
+        self.lanes.builder.if_else(any, |builder| count_up(builder, end, &zeros, step), |_| zeros.clone())
     }
 }
 

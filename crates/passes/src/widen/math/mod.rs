@@ -1,4 +1,4 @@
-//! Exponentials, logarithms and trigonometry on vectors of `float`, by branch-free polynomials.
+//! Exponentials, logarithms and trigonometry on `float`, by branch-free polynomials.
 //!
 //! Drivers' own functions are exact to the last bit and mostly run lane by lane. These keep to Vulkan's precision table
 //! and flush subnormal numbers, as it allows. The coefficients are minimax fits, lowest power first.
@@ -6,7 +6,7 @@
 use std::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use rustc_hash::FxHashMap;
-use texelc_ir::{Builder, Function, Math, Module, Number, Op, Scalar, Value, Values};
+use texelc_ir::{Builder, Function, Math, Module, Number, Op, Scalar, Type, Value, Values};
 
 use super::lanes::Lanes;
 use crate::structure::add_function;
@@ -25,7 +25,7 @@ const ROUNDER: f32 = (3 << 22) as f32;
 
 /// The functions that a module has been given. Each is printed once, which keeps the source short.
 #[derive(Default)]
-pub struct Library(FxHashMap<Math, Function>);
+pub struct Library(FxHashMap<(Math, Type), Function>);
 
 impl Library {
     /// Appends a call that computes `op` on `float`s, if there is one.
@@ -34,8 +34,10 @@ impl Library {
         if let Some(factors) = small_power(lanes.builder.module, op, operands) {
             return Some((1..factors).fold(operands[0], |product, _| lanes.math(Math::Mul, &[product, operands[0]])));
         }
-        let (ty, arguments) = (lanes.vector(Scalar::F32), operands.iter().map(|&x| lanes.wide(x)).collect::<Values>());
-        let function = *self.0.entry(op).or_insert_with(|| {
+        let varies = operands.iter().any(|&x| lanes.varies(x));
+        let arguments: Values = operands.iter().map(|&x| if varies { lanes.wide(x) } else { x }).collect();
+        let ty = lanes.builder.ty(arguments[0]);
+        let function = *self.0.entry((op, ty)).or_insert_with(|| {
             let module = &mut *lanes.builder.module;
             let (function, params) = add_function(module, name, &[ty; 2][..operands.len()], ty);
             let mut builder = Builder::new(module, module[function].body);
@@ -66,18 +68,18 @@ fn small_power(module: &Module, op: Math, operands: &[Value]) -> Option<u32> {
 
 fn name(op: Math) -> Option<&'static str> {
     Some(match op {
-        Math::Exp2 => "wide_exp2",
-        Math::Exp => "wide_exp",
-        Math::Log2 => "wide_log2",
-        Math::Log => "wide_log",
-        Math::Pow => "wide_pow",
-        Math::Sin => "wide_sin",
-        Math::Cos => "wide_cos",
-        Math::Tan => "wide_tan",
-        Math::Asin => "wide_asin",
-        Math::Acos => "wide_acos",
-        Math::Atan => "wide_atan",
-        Math::Atan2 => "wide_atan2",
+        Math::Exp2 => "quick_exp2",
+        Math::Exp => "quick_exp",
+        Math::Log2 => "quick_log2",
+        Math::Log => "quick_log",
+        Math::Pow => "quick_pow",
+        Math::Sin => "quick_sin",
+        Math::Cos => "quick_cos",
+        Math::Tan => "quick_tan",
+        Math::Asin => "quick_asin",
+        Math::Acos => "quick_acos",
+        Math::Atan => "quick_atan",
+        Math::Atan2 => "quick_atan2",
         _ => return None,
     })
 }

@@ -1,0 +1,85 @@
+//! Emulates what subgroups are built from, by exchanging values through shared memory.
+
+use smallvec::smallvec;
+use texelc_ir::kernel::Kernel;
+use texelc_ir::{Builder, Global, Math, Module, Reduction, Scalar, Type, Value};
+
+use super::build::{Place, WORKGROUP_BARRIER, add, and, named, select, uint};
+use super::builtins::local_index;
+use super::lockstep::Waiting;
+use super::shared;
+use super::subgroups::has_bit;
+use crate::structure::count_up;
+
+/// A shared memory with room for one scalar of each invocation.
+#[derive(Clone, Copy)]
+pub struct Exchange {
+    memory: Global,
+    waiting: Waiting,
+    size: u32,
+    group_size: [u32; 3],
+}
+
+impl Exchange {
+    /// The widest scalar has `words` of 32 bits.
+    pub fn new(module: &mut Module, kernel: &mut Kernel, waiting: Waiting, words: u32) -> Exchange {
+        let invocations: u32 = kernel.group_size.iter().product();
+        let memory = shared::add(module, kernel, "subgroup_exchange".into(), Scalar::U32, 4 * words * invocations);
+        Exchange { memory, waiting, size: kernel.subgroup_size, group_size: kernel.group_size }
+    }
+
+    /// The invocation's index in its workgroup, and in its subgroup.
+    fn indices(self, builder: &mut Builder) -> (Value, Value) {
+        let index = local_index(builder, self.group_size);
+        let lane = builder.math_with(Math::And, index, self.size - 1);
+        (named(builder, "index", index), named(builder, "lane", lane))
+    }
+
+    /// A bit for each active lane for which `predicate` holds.
+    pub fn ballot(self, builder: &mut Builder, predicate: Value) -> Value {
+        let active = self.waiting.is_active(builder);
+        let counts = and(builder, active, predicate);
+        let operands = [builder.convert(counts, Scalar::U32), self.indices(builder).1];
+        let (own_bit, all) = (builder.math(Math::ShiftLeft, &operands), uint(builder, u32::MAX));
+        self.reduce(builder, Reduction::Or, own_bit, all)
+    }
+
+    pub fn shuffle(self, builder: &mut Builder, scalar: Value, source: Value) -> Value {
+        self.share(builder, scalar, |builder, read| read(builder, source))
+    }
+
+    /// Combines the scalars of the lanes that have a bit in `lanes`, in their order.
+    pub fn reduce(self, builder: &mut Builder, reduction: Reduction, scalar: Value, lanes: Value) -> Value {
+        let identity = builder.constant_like(scalar, reduction.identity(builder.ty(scalar).shape().scalar));
+        let end = uint(builder, self.size.min(self.group_size.iter().product()));
+        self.share(builder, scalar, |builder, read| {
+            count_up(builder, end, &[identity], |builder, lane, total| {
+                let pair = [total[0], read(builder, lane)];
+                let (counts, combined) = (has_bit(builder, lanes, lane), builder.math(reduction.math(), &pair));
+                smallvec![select(builder, counts, combined, total[0])]
+            })[0]
+        })
+    }
+
+    /// Publishes `scalar`, and lets `compute` read that of any lane. A lane past the workgroup's end has zero.
+    fn share(
+        self,
+        builder: &mut Builder,
+        scalar: Value,
+        compute: impl FnOnce(&mut Builder, &dyn Fn(&mut Builder, Value) -> Value) -> Value,
+    ) -> Value {
+        let (ty, (index, lane)) = (builder.ty(scalar), self.indices(builder));
+        let stored = if ty == Type::BOOL { Type::U32 } else { ty };
+        let (first, own) = (builder.math(Math::Sub, &[index, lane]), builder.convert(scalar, stored.shape().scalar));
+        Place::unchecked(builder, self.memory, index).store(builder, own);
+        builder.effect(WORKGROUP_BARRIER, &[]);
+        let result = compute(builder, &|builder, lane| {
+            let index = add(builder, first, lane);
+            let guard = builder.math_with(Math::Less, index, self.group_size.iter().product::<u32>());
+            let value = Place { guard, ..Place::unchecked(builder, self.memory, index) }.load(builder, stored);
+            builder.convert(value, ty.shape().scalar)
+        });
+        builder.effect(WORKGROUP_BARRIER, &[]);
+        result
+    }
+}

@@ -1,0 +1,46 @@
+//! Makes a vector out of the lanes of others.
+
+use texelc_ir::kernel::KernelOp;
+use texelc_ir::{Builder, Op, Scalar, Type, Value, Values};
+
+/// One lane of one of several vectors.
+#[derive(Clone, Copy)]
+pub struct Pick {
+    pub vector: u32,
+    pub lane: u32,
+}
+
+/// The vector that `picks` names among `vectors`, which all have one type. Each step takes in one more of them.
+pub fn pick(builder: &mut Builder, vectors: &[Value], picks: &[Pick]) -> Value {
+    let (source, count) = (builder.ty(vectors[0]).shape(), picks.len() as u32);
+    let mut needed: Vec<u32> = picks.iter().map(|pick| pick.vector).collect();
+    needed.sort_unstable();
+    needed.dedup();
+    // A shuffle takes two vectors of one size, so it cannot add to a result that has another.
+    if source.is_scalar() || (needed.len() > 2 && source.rows != count) {
+        let parts: Values =
+            picks.iter().map(|pick| builder.extract(vectors[pick.vector as usize], pick.lane)).collect();
+        return builder.construct(Type::vector(source.scalar, count), &parts);
+    }
+    let mut so_far = vectors[needed[0] as usize];
+    let mut positions: Vec<u32> = picks.iter().map(|pick| pick.lane).collect();
+    if needed.len() == 1 {
+        let is_unchanged = positions.iter().copied().eq(0..source.rows);
+        return if is_unchanged { so_far } else { permute(builder, [so_far; 2], &positions) };
+    }
+    for &next in &needed[1..] {
+        for (position, pick) in positions.iter_mut().zip(picks).filter(|(_, pick)| pick.vector == next) {
+            *position = source.rows + pick.lane;
+        }
+        so_far = permute(builder, [so_far, vectors[next as usize]], &positions);
+        positions = (0..count).collect();
+    }
+    so_far
+}
+
+fn permute(builder: &mut Builder, [first, second]: [Value; 2], positions: &[u32]) -> Value {
+    let (scalar, count) = (builder.ty(first).shape().scalar, positions.len() as u32);
+    let positions: Values = positions.iter().map(|&position| builder.constant(Type::U32, position)).collect();
+    let positions = builder.construct(Type::vector(Scalar::U32, count), &positions);
+    builder.push(Op::Kernel(KernelOp::Permute), Type::vector(scalar, count), &[first, second, positions])
+}
