@@ -4,7 +4,7 @@ use texelc_ir::kernel::KernelOp;
 use texelc_ir::{Builder, BuiltIn, Math, Module, Op, Scalar, Space, Type, Value, Values};
 
 use super::build::{Helpers, operands, rewrite_all, step, uint};
-use super::subgroups::{all_lanes, ballot_of};
+use super::subgroups::{ballot_of, within_subgroup};
 
 pub fn lower(module: &mut Module, group_size: [u32; 3], subgroup_size: u32) {
     let mut helpers = Helpers::new();
@@ -58,7 +58,7 @@ fn value_of(builder: &mut Builder, builtin: BuiltIn, group_size: [u32; 3], subgr
         let operands = [uint(builder, bits), lane(builder)];
         let moved = builder.math(Math::ShiftLeft, &operands);
         let word = if invert { builder.math(Math::Not, &[moved]) } else { moved };
-        let word = builder.math_with(Math::And, word, all_lanes(subgroup_size));
+        let word = within_subgroup(builder, word, subgroup_size);
         ballot_of(builder, word)
     };
     match builtin {

@@ -39,9 +39,9 @@ pub fn ballot_of(builder: &mut Builder, word: Value) -> Value {
     builder.construct(Type::vector(Scalar::U32, 4), &[word, zero, zero, zero])
 }
 
-/// The word with a bit for each invocation of a subgroup.
-pub fn all_lanes(size: u32) -> u32 {
-    u32::MAX >> (32 - size)
+/// `word` without the bits past the end of a subgroup.
+pub fn within_subgroup(builder: &mut Builder, word: Value, size: u32) -> Value {
+    if size == u32::BITS { word } else { builder.math_with(Math::And, word, (1u32 << size) - 1) }
 }
 
 fn is_subgroup_barrier(op: Op) -> bool {
@@ -154,7 +154,7 @@ impl Subgroups {
     /// The operations that only look at a ballot.
     fn on_ballot(self, builder: &mut Builder, op: Subgroup, operands: &[Value]) -> Value {
         let (first_word, lane) = (builder.extract(operands[0], 0), self.lane(builder));
-        let word = builder.math_with(Math::And, first_word, all_lanes(self.size));
+        let word = within_subgroup(builder, first_word, self.size);
         match op {
             Subgroup::InverseBallot => has_bit(builder, word, lane),
             Subgroup::BallotBitExtract => has_bit(builder, word, operands[1]),

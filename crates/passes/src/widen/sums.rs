@@ -123,7 +123,7 @@ impl Finder<'_> {
 
     fn observes(&self, instruction: Value) -> bool {
         match self.module[instruction].op {
-            Op::Kernel(op) if !op.is_pure() => {
+            Op::Kernel(op) if !op.is_pure() && !op.is_collective() => {
                 self.reaches_device_memory(instruction) && !self.is_plain_addition(instruction)
             }
             Op::Barrier { semantics, .. } => !(semantics.storage - Storage::SHARED).is_empty(),
