@@ -115,8 +115,6 @@ pub struct Kernel {
     /// How many of the shader's groups one OpenCL work-group runs. Along each axis, the global size is
     /// `groups.div_ceil(groups_per_work_group) * local_size`.
     pub groups_per_work_group: [u32; 3],
-    /// A subgroup is this many invocations, with neighbouring values of `gl_LocalInvocationIndex`.
-    pub subgroup_size: u32,
     pub shared_bytes: u32,
     pub needs: Needs,
 }
@@ -124,6 +122,9 @@ pub struct Kernel {
 impl Kernel {
     /// The function's name in OpenCL C, which forbids `main`.
     pub const NAME: &str = "main_kernel";
+    /// A subgroup is this many invocations, with neighbouring values of `gl_LocalInvocationIndex`. Most GPUs have this
+    /// size, and real shaders take it for granted.
+    pub const SUBGROUP_SIZE: u32 = 32;
     /// How many invocations share a vector in widened code, unless their group is narrower.
     pub const LANES: u32 = 16;
     /// Every buffer and `shared` memory starts at a multiple of this many bytes.

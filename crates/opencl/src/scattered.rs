@@ -148,7 +148,10 @@ impl Body<'_, '_> {
                 _ => ("di", Scalar::I64),
             };
             let (values, ballot) = (numeric(ty.with_scalar(element)), self.ballot(lanes));
-            let fast = format!("@((void*)(size_t)(memory + index), as_{values}(values), {ballot}(guard));");
+            // With no lane the address may be unmapped, which takes hundreds of cycles to ignore.
+            let fast = format!(
+                "uint bits = {ballot}(guard);\nif (bits) @((void*)(size_t)(memory + index), as_{values}(values), bits);"
+            );
             body = with_avx512(&format!("storedqu{mode}{bits}_mask"), &fast, &body);
         }
         let params = format!("int index, int{lanes} guard, {} values", numeric(ty));

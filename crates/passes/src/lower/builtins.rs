@@ -1,12 +1,12 @@
 //! Computes the built-in variables from a work-item's ids.
 
-use texelc_ir::kernel::KernelOp;
+use texelc_ir::kernel::{Kernel, KernelOp};
 use texelc_ir::{Builder, BuiltIn, Math, Module, Op, Scalar, Space, Type, Value, Values};
 
 use super::build::{Helpers, operands, rewrite_all, step, uint};
-use super::subgroups::{ballot_of, within_subgroup};
+use super::subgroups::ballot_of;
 
-pub fn lower(module: &mut Module, group_size: [u32; 3], subgroup_size: u32) {
+pub fn lower(module: &mut Module, group_size: [u32; 3]) {
     let mut helpers = Helpers::new();
     rewrite_all(module, |builder, instruction| {
         let module = &*builder.module;
@@ -16,7 +16,7 @@ pub fn lower(module: &mut Module, group_size: [u32; 3], subgroup_size: u32) {
             return Some(instruction);
         }
         let (name, ty, builtin) = (module[global].name.clone(), module[global].ty, module[global].interface.builtin?);
-        let define = |builder: &mut Builder, _: &[Value]| value_of(builder, builtin, group_size, subgroup_size);
+        let define = |builder: &mut Builder, _: &[Value]| value_of(builder, builtin, group_size);
         let whole = helpers.call(builder, builtin, (&name, ty), &[], define);
         Some(match operands(builder, pointer)[..] {
             [_, index] => match builder.module.integer(index) {
@@ -48,17 +48,16 @@ pub fn local_index(builder: &mut Builder, group_size: [u32; 3]) -> Value {
     index
 }
 
-fn value_of(builder: &mut Builder, builtin: BuiltIn, group_size: [u32; 3], subgroup_size: u32) -> Value {
+fn value_of(builder: &mut Builder, builtin: BuiltIn, group_size: [u32; 3]) -> Value {
     let lane = |builder: &mut Builder| {
         let index = local_index(builder, group_size);
-        builder.math_with(Math::And, index, subgroup_size - 1)
+        builder.math_with(Math::And, index, Kernel::SUBGROUP_SIZE - 1)
     };
     // A mask is a constant moved to the invocation's own bit, or the rest of the bits.
     let mask = |builder: &mut Builder, bits: u32, invert: bool| {
         let operands = [uint(builder, bits), lane(builder)];
         let moved = builder.math(Math::ShiftLeft, &operands);
         let word = if invert { builder.math(Math::Not, &[moved]) } else { moved };
-        let word = within_subgroup(builder, word, subgroup_size);
         ballot_of(builder, word)
     };
     match builtin {
@@ -71,11 +70,11 @@ fn value_of(builder: &mut Builder, builtin: BuiltIn, group_size: [u32; 3], subgr
             step(builder, local, group, group_size[axis as usize])
         }),
         BuiltIn::LocalInvocationIndex => local_index(builder, group_size),
-        BuiltIn::SubgroupSize => uint(builder, subgroup_size),
-        BuiltIn::NumSubgroups => uint(builder, group_size.iter().product::<u32>().div_ceil(subgroup_size)),
+        BuiltIn::SubgroupSize => uint(builder, Kernel::SUBGROUP_SIZE),
+        BuiltIn::NumSubgroups => uint(builder, group_size.iter().product::<u32>().div_ceil(Kernel::SUBGROUP_SIZE)),
         BuiltIn::SubgroupId => {
             let index = local_index(builder, group_size);
-            builder.math_with(Math::Div, index, subgroup_size)
+            builder.math_with(Math::Div, index, Kernel::SUBGROUP_SIZE)
         }
         BuiltIn::SubgroupLocalInvocationId => lane(builder),
         BuiltIn::SubgroupEqMask => mask(builder, 1, false),

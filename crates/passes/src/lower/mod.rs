@@ -43,16 +43,9 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagn
     print::normalise_formats(module);
     arithmetic::lower(module);
     variables::lower(module);
-    let subgroup_size = subgroups::choose_size(module, options.purpose);
-    builtins::lower(module, group_size, subgroup_size);
+    builtins::lower(module, group_size);
 
-    let mut kernel = Kernel {
-        group_size,
-        local_size: group_size,
-        groups_per_work_group: [1; 3],
-        subgroup_size,
-        ..Kernel::default()
-    };
+    let mut kernel = Kernel { group_size, local_size: group_size, groups_per_work_group: [1; 3], ..Kernel::default() };
     let uses = usage::collect(module);
     let mut resources = arguments::plan(module, options, &uses, &elements, &mut kernel)?;
     let shared = shared::plan(module, &uses, &mut resources.buffers, &mut kernel);

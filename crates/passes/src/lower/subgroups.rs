@@ -1,6 +1,7 @@
 //! Builds every subgroup operation out of three: a ballot, a shuffle and a reduction of one scalar.
 //!
-//! Widened code has those on its lanes. Elsewhere they are emulated in shared memory ([`super::exchange`]).
+//! Widened code has those on the lanes of a vector. What reaches further goes through shared memory
+//! ([`super::exchange`]).
 
 use texelc_ir::expand::in_single_precision;
 use texelc_ir::kernel::{Kernel, KernelOp};
@@ -12,11 +13,10 @@ use super::builtins::local_index;
 use super::exchange::Exchange;
 use super::lockstep::{self, is_collective};
 
-/// The size of most GPUs' subgroups, which some shaders take for granted.
-const USUAL_SIZE: u32 = 32;
+const SIZE: u32 = Kernel::SUBGROUP_SIZE;
 
-/// The size of a subgroup. Widened code has the usual one only if no invocation needs any outside its own vector.
-pub fn choose_size(module: &Module, purpose: Purpose) -> u32 {
+/// Whether an invocation of widened code may need another outside its own vector.
+fn leaves_vector(module: &Module) -> bool {
     let mut leaves_vector = false;
     walk_all(module, |instruction| {
         let op = module[instruction].op;
@@ -30,7 +30,7 @@ pub fn choose_size(module: &Module, purpose: Purpose) -> u32 {
             _ => is_subgroup_barrier(op),
         };
     });
-    if purpose == Purpose::Widening && leaves_vector { Kernel::LANES } else { USUAL_SIZE }
+    leaves_vector
 }
 
 /// The ballot whose first word is `word`.
@@ -39,19 +39,15 @@ pub fn ballot_of(builder: &mut Builder, word: Value) -> Value {
     builder.construct(Type::vector(Scalar::U32, 4), &[word, zero, zero, zero])
 }
 
-/// `word` without the bits past the end of a subgroup.
-pub fn within_subgroup(builder: &mut Builder, word: Value, size: u32) -> Value {
-    if size == u32::BITS { word } else { builder.math_with(Math::And, word, (1u32 << size) - 1) }
-}
-
 fn is_subgroup_barrier(op: Op) -> bool {
     matches!(op, Op::Barrier { execution: Some(Scope::Subgroup), .. })
 }
 
 pub fn lower(module: &mut Module, kernel: &mut Kernel, purpose: Purpose) {
-    let is_emulated = purpose != Purpose::Widening;
-    let exchange = if is_emulated { prepare_emulation(module, kernel) } else { None };
-    let subgroups = Subgroups { size: kernel.subgroup_size, group_size: kernel.group_size, exchange };
+    let has_lanes = purpose == Purpose::Widening;
+    let is_emulated = !has_lanes || leaves_vector(module);
+    let exchange = if is_emulated { prepare_emulation(module, kernel, has_lanes) } else { None };
+    let subgroups = Subgroups { group_size: kernel.group_size, exchange };
     let mut helpers = Helpers::new();
     rewrite_all(module, |builder, instruction| {
         let (data, operands) = (builder.module[instruction], operands(builder, instruction));
@@ -72,7 +68,7 @@ pub fn lower(module: &mut Module, kernel: &mut Kernel, purpose: Purpose) {
 }
 
 /// Makes all invocations arrive at each collective operation, and adds the memory for the values that they exchange.
-fn prepare_emulation(module: &mut Module, kernel: &mut Kernel) -> Option<Exchange> {
+fn prepare_emulation(module: &mut Module, kernel: &mut Kernel, has_lanes: bool) -> Option<Exchange> {
     let (mut collective, mut words) = (false, 0);
     walk_all(module, |instruction| {
         let op = module[instruction].op;
@@ -84,7 +80,7 @@ fn prepare_emulation(module: &mut Module, kernel: &mut Kernel) -> Option<Exchang
         }
     });
     let waiting = collective.then(|| lockstep::synchronise(module, kernel))?;
-    (words > 0).then(|| Exchange::new(module, kernel, waiting, words))
+    (words > 0).then(|| Exchange::new(module, kernel, waiting, words, has_lanes))
 }
 
 fn name_of(op: Subgroup) -> String {
@@ -114,52 +110,51 @@ fn lowest_bit(builder: &mut Builder, word: Value) -> Value {
 }
 
 /// The bits of `word` for the lanes whose values `lane` combines. `cluster` is a power of two.
-fn combined_lanes(builder: &mut Builder, group: GroupOp, word: Value, lane: Value, cluster: Option<Value>) -> Value {
+fn combined_lanes(builder: &mut Builder, group: GroupOp, word: Value, lane: Value, cluster: Value) -> Value {
     let mut mask_below = |first_bit: u32, shift: Value| {
         let one = uint(builder, first_bit);
         let bit = builder.math(Math::ShiftLeft, &[one, shift]);
         builder.math_with(Math::Sub, bit, 1)
     };
-    let mask = match (group, cluster) {
-        (GroupOp::Inclusive, _) => mask_below(2, lane),
-        (GroupOp::Exclusive, _) => mask_below(1, lane),
-        (GroupOp::Clustered, Some(size)) => {
-            let (size, one, two) = (builder.convert(size, Scalar::U32), uint(builder, 1), uint(builder, 2));
-            let size = builder.math_with(Math::Min, size, USUAL_SIZE);
+    let mask = match group {
+        GroupOp::Inclusive => mask_below(2, lane),
+        GroupOp::Exclusive => mask_below(1, lane),
+        GroupOp::Clustered => {
+            let (size, one, two) = (builder.convert(cluster, Scalar::U32), uint(builder, 1), uint(builder, 2));
+            let size = builder.math_with(Math::Min, size, SIZE);
             let last = builder.math(Math::Sub, &[size, one]);
             let (past_end, aligning) = (builder.math(Math::ShiftLeft, &[two, last]), builder.math(Math::Not, &[last]));
             let operands = [builder.math(Math::Sub, &[past_end, one]), builder.math(Math::And, &[lane, aligning])];
             builder.math(Math::ShiftLeft, &operands)
         }
-        _ => return word,
+        GroupOp::Reduce => return word,
     };
     builder.math(Math::And, &[word, mask])
 }
 
 #[derive(Clone, Copy)]
 struct Subgroups {
-    size: u32,
     group_size: [u32; 3],
-    /// There is none in widened code.
+    /// There is none if the lanes of one vector have all that they need.
     exchange: Option<Exchange>,
 }
 
 impl Subgroups {
     fn lane(self, builder: &mut Builder) -> Value {
         let index = local_index(builder, self.group_size);
-        let lane = builder.math_with(Math::And, index, self.size - 1);
+        let lane = builder.math_with(Math::And, index, SIZE - 1);
         named(builder, "lane", lane)
     }
 
     /// The operations that only look at a ballot.
     fn on_ballot(self, builder: &mut Builder, op: Subgroup, operands: &[Value]) -> Value {
-        let (first_word, lane) = (builder.extract(operands[0], 0), self.lane(builder));
-        let word = within_subgroup(builder, first_word, self.size);
+        let (word, lane) = (builder.extract(operands[0], 0), self.lane(builder));
         match op {
             Subgroup::InverseBallot => has_bit(builder, word, lane),
             Subgroup::BallotBitExtract => has_bit(builder, word, operands[1]),
             Subgroup::BallotBitCount(group) => {
-                let counted = combined_lanes(builder, group, word, lane, None);
+                let whole = uint(builder, SIZE);
+                let counted = combined_lanes(builder, group, word, lane, whole);
                 of_bits(builder, Math::BitCount, counted)
             }
             Subgroup::BallotFindLsb => lowest_bit(builder, word),
@@ -233,7 +228,7 @@ impl Subgroups {
     }
 
     fn shuffle(self, builder: &mut Builder, value: Value, source: Value) -> Value {
-        let source = builder.math_with(Math::And, source, self.size - 1);
+        let source = builder.math_with(Math::And, source, SIZE - 1);
         by_component(builder, value, |builder, scalar| match self.exchange {
             Some(exchange) => exchange.shuffle(builder, scalar, source),
             None => builder.push(Op::Kernel(KernelOp::Shuffle), builder.ty(scalar), &[scalar, source]),
@@ -247,17 +242,31 @@ impl Subgroups {
         value: Value,
         cluster: Option<Value>,
     ) -> Value {
-        let Some(exchange) = self.exchange else {
-            let (op, cluster) =
-                (KernelOp::Combine(group, reduction), cluster.unwrap_or_else(|| uint(builder, self.size)));
-            return by_component(builder, value, |builder, scalar| {
-                builder.push(Op::Kernel(op), builder.ty(scalar), &[scalar, cluster])
-            });
-        };
-        let (active, lane) = (self.ballot(builder, None), self.lane(builder));
-        let lanes = combined_lanes(builder, group, active, lane, cluster);
-        by_component(builder, value, |builder, scalar| exchange.reduce(builder, reduction, scalar, lanes))
+        let cluster = cluster.unwrap_or_else(|| uint(builder, SIZE));
+        match self.exchange {
+            None => {
+                by_component(builder, value, |builder, scalar| combine(builder, (group, reduction), scalar, cluster))
+            }
+            Some(exchange) if exchange.has_lanes => by_component(builder, value, |builder, scalar| {
+                exchange.reduce_vectors(builder, (group, reduction), scalar, cluster)
+            }),
+            Some(exchange) => {
+                let (active, lane) = (self.ballot(builder, None), self.lane(builder));
+                let lanes = combined_lanes(builder, group, active, lane, cluster);
+                by_component(builder, value, |builder, scalar| exchange.reduce(builder, reduction, scalar, lanes))
+            }
+        }
     }
+}
+
+/// A reduction among the lanes of one vector.
+pub fn combine(
+    builder: &mut Builder,
+    (group, reduction): (GroupOp, Reduction),
+    scalar: Value,
+    cluster: Value,
+) -> Value {
+    builder.push(Op::Kernel(KernelOp::Combine(group, reduction)), builder.ty(scalar), &[scalar, cluster])
 }
 
 fn by_component(builder: &mut Builder, value: Value, compute: impl Fn(&mut Builder, Value) -> Value) -> Value {
