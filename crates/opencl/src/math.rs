@@ -203,7 +203,8 @@ impl Body<'_, '_> {
         };
         let floats = Type::vector(Scalar::F32, 16);
         if to == floats {
-            body = with_avx512("vcvtph2ps512_mask", "return @(as_short16(x), (float16)(0), -1, 4);", &body);
+            // With the usual last operand, LLVM goes on to compare the halves themselves, one by one.
+            body = with_avx512("vcvtph2ps512_mask", "return @(as_short16(x), (float16)(0), -1, 8);", &body);
         } else if from == floats {
             body = with_avx512("vcvtps2ph512_mask", "return as_ushort16(@(x, 0, (short16)(0), -1));", &body);
         }
