@@ -24,11 +24,11 @@ mod widener;
 
 use cranelift_entity::SecondaryMap;
 use texelc_ir::kernel::{Kernel, KernelOp};
-use texelc_ir::{Builder, Function, Memory, Module, Op, Type};
+use texelc_ir::{Builder, Function, Math, Memory, Module, Op, Type};
 use texelc_source::{Code, Diagnostic};
 
 use crate::optimise::{Inlining, clean_up, inline, merge_returns};
-use crate::structure::{contains, size};
+use crate::structure::{contains, exit_if, size};
 use grid::Grid;
 pub use scalar_form::into_scalar_form;
 
@@ -110,6 +110,7 @@ fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: &sums::Su
     let body = module.add_block();
     module.functions[module.entry].body = body;
     let mut builder = Builder::new(module, body);
+    look_divergent(&mut builder);
     variables::clear_shared(&mut builder, chunk);
     if contains(builder.module, builder.module[chunk].body, barriers::waits) {
         barriers::run_in_turns(&mut builder, chunk, grid.chunks());
@@ -118,6 +119,14 @@ fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: &sums::Su
     }
     sums.flush(&mut builder);
     builder.effect(Op::Return, &[]);
+}
+
+/// Appends a `Return` that the one work-item never takes. PoCL 7 puts barriers of its own into loops that all
+/// work-items run alike, and miscompiles those that stand in a branch inside another loop.
+fn look_divergent(builder: &mut Builder) {
+    let work_item = builder.push(Op::Kernel(KernelOp::LocalId(0)), Type::U32, &[]);
+    let is_extra = builder.math_with(Math::NotEqual, work_item, 0);
+    exit_if(builder, is_extra, Op::Return, &[]);
 }
 
 fn check_size(module: &Module, instructions: usize) -> Result<(), Diagnostic> {
