@@ -7,7 +7,7 @@ use xtask::tools::{self, Tools};
 const USAGE: &str = "usage: cargo xtask COMMAND
 
   test [ARGUMENT...]          install what the tests need, and run `cargo test` with these arguments
-  bench [PART...]             measure speed; the parts are compile, memory, process and kernels
+  bench [PART...]             measure speed: compile, memory, process, kernels, features, or a folder of shaders
   exec PROGRAM [ARGUMENT...]  run a program with the tests' tools and drivers";
 
 fn main() -> Result<()> {
@@ -22,6 +22,7 @@ fn main() -> Result<()> {
             let tools = Tools::install(tools::FOR_BENCHMARKS)?;
             // Apart, so that naga's features do not reach the binary that is measured.
             run(tools.cargo().args(["build", "--release", "--package=texelc-cli"]))?;
+            run(tools.cargo().args(["build", "--release", "--package=texelc-tests", "--bin=run-with-glslc"]))?;
             let build = ["--release", "--package=xtask", "--features=bench"];
             run(tools.cargo().arg("build").args(build))?;
             run(tools.cargo().args(["run", "--quiet", "--bin=bench"]).args(build).arg("--").args(parts))

@@ -67,7 +67,7 @@ const GLSLC: Need =
 
 pub const FOR_TESTS: &[Need] =
     &[OPENCL_LOADER, POCL, VULKAN_LOADER, VALIDATION_LAYER, LAVAPIPE, EGL, OPENGL, SPIRV_TOOLS, GLSLC];
-pub const FOR_BENCHMARKS: &[Need] = &[OPENCL_LOADER, POCL, GLSLC];
+pub const FOR_BENCHMARKS: &[Need] = &[OPENCL_LOADER, POCL, VULKAN_LOADER, LAVAPIPE, GLSLC];
 
 pub struct Tools {
     /// The conda environment. It may not exist.

@@ -1,6 +1,9 @@
 //! Speed, measured side by side with other compilers and between the forms of a kernel.
 
 pub mod compile;
+pub mod features;
+pub mod folder;
+mod job;
 pub mod kernels;
 pub mod process;
 pub mod shaders;
@@ -22,6 +25,10 @@ pub fn print_heading(title: &str, columns: &[&str]) {
 fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
+}
+
+fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 
 /// The median seconds that each of two jobs takes. They take turns, so that load on the machine falls on both.

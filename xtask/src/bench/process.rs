@@ -1,5 +1,6 @@
 //! The whole `texelc` process beside glslc's, from start to written file.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -7,6 +8,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::{print_heading, race, shaders, sibling};
+use crate::run;
 
 /// glslc takes seconds on larger ones.
 const MAX_BYTES: usize = 200_000;
@@ -26,10 +28,15 @@ pub fn report() -> Result<()> {
 }
 
 fn measure(folder: &Path, name: &str, bytes: usize) -> Result<()> {
-    let compile = |program: &Path| crate::run(Command::new(program).current_dir(folder).args([name, "-o", "out.spv"]));
-    let texelc = sibling("texelc")?;
-    let [ours, theirs] =
-        race([&mut || compile(&texelc), &mut || compile(Path::new("glslc"))])?.map(|seconds| seconds * 1e3);
+    let [ours, theirs] = race_glslc(folder, &[name.as_ref()])?;
     println!("| {name} | {bytes} | {ours:.2} | {theirs:.0} | {:.0} |", theirs / ours);
     Ok(())
+}
+
+/// The milliseconds that texelc and glslc take to compile into `folder`.
+pub(super) fn race_glslc(folder: &Path, arguments: &[&OsStr]) -> Result<[f64; 2]> {
+    let compile =
+        |program: &Path| run(Command::new(program).current_dir(folder).args(arguments).args(["-w", "-o", "out.spv"]));
+    let texelc = sibling("texelc")?;
+    Ok(race([&mut || compile(&texelc), &mut || compile(Path::new("glslc"))])?.map(|seconds| seconds * 1e3))
 }

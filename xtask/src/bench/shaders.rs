@@ -21,20 +21,22 @@ const HEADER: &str = include_str!("../../shaders/header.glsl");
 
 pub fn all() -> Vec<Shader> {
     let file = |name, stage, text: &str| Shader { name, stage, text: text.into() };
-    let joined = |name, copies: std::ops::Range<usize>| {
-        let text = format!("#version 450\n{HEADER}{}{}", copies.clone().map(library).collect::<String>(), main(copies));
-        Shader { name, stage: Stage::Compute, text }
-    };
     vec![
         file("invert.comp", Stage::Compute, include_str!("../../shaders/invert.comp")),
         file("skin.vert", Stage::Vertex, include_str!("../../shaders/skin.vert")),
         file("particles.comp", Stage::Compute, include_str!("../../shaders/particles.comp")),
         file("lighting.frag", Stage::Fragment, include_str!("../../shaders/lighting.frag")),
-        joined("march.comp", 0..1),
-        joined("post.comp", 0..4),
-        joined("large.comp", 0..40),
-        joined("huge.comp", 0..400),
+        joined("march.comp", 1),
+        joined("post.comp", 4),
+        joined("large.comp", 40),
+        joined("huge.comp", 400),
     ]
+}
+
+/// A shader made of so many libraries.
+pub fn joined(name: &'static str, copies: usize) -> Shader {
+    let libraries: String = (0..copies).map(library).collect();
+    Shader { name, stage: Stage::Compute, text: format!("#version 450\n{HEADER}{libraries}{}", main(0..copies)) }
 }
 
 /// Names and texts: a shader, and the many guarded headers that it reads in order to call a few of their functions.
