@@ -165,7 +165,7 @@ fn a_flat_file_holds_faces_one_under_another() -> Result<()> {
 #[test]
 fn files_that_do_not_fit_are_errors() {
     let picture = noise(ImageInfo::d2(Format::Rgba8, 9, 7));
-    for name in ["a.png", "a.hdr", "a.exr", "a.ktx2", "a.npy", "a.bin"] {
+    for name in ["a.png", "a.jpg", "a.hdr", "a.exr", "a.ktx2", "a.npy", "a.bin"] {
         let (file, fits) =
             (written(name, &picture), Wanted { size: Some([9, 7, 1]), ..wanted("2D", Some(Format::Rgba8)) });
         for length in [0, 20, file.len() / 2, file.len() - 20] {

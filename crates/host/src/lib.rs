@@ -35,6 +35,10 @@ impl Answers {
         self.platform == "Portable Computing Language"
     }
 
+    pub fn is_nvidia(&self) -> bool {
+        self.platform == "NVIDIA CUDA"
+    }
+
     /// What the device's own images can be trusted with.
     fn abilities(&self) -> lower::Device {
         let mut native_formats = self.formats.clone();

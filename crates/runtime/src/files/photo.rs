@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::codecs::hdr::HdrEncoder;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 use texelc_ir::Encoding;
 
 use super::{Fault, Picture, Raster, Wanted, flat_size};
@@ -16,6 +16,9 @@ const JPEG_QUALITY: u8 = 95;
 /// Grey and palettes become RGBA. An integer image gets the file's codes, and any other gets them as fractions.
 pub(super) fn read(file: &[u8], wanted: Wanted) -> Result<Raster, Fault> {
     let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
+    if reader.format() == Some(ImageFormat::Jpeg) && !has_end_marker(file) {
+        return Err("it ends before its picture does".into());
+    }
     reader.no_limits();
     let mut decoder = reader.into_decoder()?;
     let (color, orientation) = (decoder.color_type(), decoder.orientation()?);
@@ -36,6 +39,19 @@ pub(super) fn read(file: &[u8], wanted: Wanted) -> Result<Raster, Fault> {
         _ => (Encoding::Float, DynamicImage::from(image.into_rgba32f()).into_bytes()),
     };
     Ok(Raster { packing: Packing::uniform(4, bits, encoding), size, levels: 1, bytes })
+}
+
+/// The decoder fills what a JPEG lacks with grey. The headers are passed over, since a thumbnail has an end of its own.
+fn has_end_marker(file: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    let mut rest = &file[2..];
+    while let &[0xff, marker, high, low, ..] = rest
+        && marker != START_OF_SCAN
+    {
+        let length = if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    rest.windows(2).rev().any(|pair| pair == [0xff, 0xd9])
 }
 
 /// One channel is grey, and a format of more than 8 bits keeps 16.

@@ -19,6 +19,9 @@ impl StagedFile {
         }
         // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
         let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+        if let Ok(older) = path.metadata() {
+            file.as_file().set_permissions(older.permissions())?;
+        }
         Ok(StagedFile { path, file })
     }
 

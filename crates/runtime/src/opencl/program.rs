@@ -5,6 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use opencl3::command_queue::CommandQueue;
+use opencl3::device::Device;
 use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::kernel::set_kernel_arg;
@@ -18,7 +19,7 @@ use crate::arguments::Arguments;
 use crate::backend::{Job, ProgramObject, downcast};
 use crate::lowering::Variants;
 use crate::slot::Slot;
-use crate::{Error, ProgramOptions, Result, Shader, lowering};
+use crate::{Dimension, Error, Image, ProgramOptions, Result, Shader, lowering};
 
 pub(super) struct Program {
     shader: Shader,
@@ -56,23 +57,32 @@ impl Program {
                 opencl3::kernel::Kernel::create(&program, Kernel::NAME).map_err(Error::driver("make a kernel"))?;
             Ok(Built(Mutex::new(entry)))
         })?;
-        // Registers may hold a kernel to fewer than the device's limit.
-        let limit =
-            built.0.lock().get_work_group_size(context.default_device()).map_err(Error::driver("describe a kernel"))?;
-        Error::check_limit(
-            "the group, in invocations of this kernel,",
-            kernel.local_size.iter().product::<u32>(),
-            limit as u64,
-        )?;
-
+        self.check_limits(&built.0.lock(), &kernel)?;
         Ok(Variant { built, slots: lowering::slots(&self.shader, &kernel), kernel })
+    }
+
+    /// What only the built kernel tells. Asking now lets another device be chosen, and PoCL would abort at the launch.
+    fn check_limits(&self, entry: &opencl3::kernel::Kernel, kernel: &Kernel) -> Result<()> {
+        let (device, failed) = (Device::new(self.driver.context.default_device()), Error::driver("describe a kernel"));
+        // NVIDIA's driver says 256 of every kernel, and fits the registers to the size that the kernel requires.
+        if !self.driver.answers.is_nvidia() {
+            let limit = entry.get_work_group_size(device.id()).map_err(&failed)? as u64;
+            let invocations: u32 = kernel.local_size.iter().product();
+            Error::check_limit("the group, in invocations of this kernel,", invocations, limit)?;
+        }
+        let shared = entry.get_local_mem_size(device.id()).map_err(&failed)?;
+        Error::check_limit("the kernel, in bytes of local memory,", shared, device.local_mem_size().map_err(failed)?)
     }
 }
 
 impl ProgramObject for Program {
     fn prepare(&self, arguments: &Arguments) -> Result<Box<dyn Any + Send + Sync>> {
-        let resources =
-            lowering::bound_resources(&self.shader, arguments, |image| self.driver.native.has_room_for(image.info()));
+        let has_native_form = |image: &Image| {
+            // NVIDIA's driver refuses every copy between a buffer and a 1D array.
+            let is_array_1d = image.info().shape.dimension == Dimension::D1 && image.info().shape.arrayed;
+            self.driver.native.has_room_for(image.info()) && !(is_array_1d && self.driver.answers.is_nvidia())
+        };
+        let resources = lowering::bound_resources(&self.shader, arguments, has_native_form);
         Ok(Box::new(self.variants.get_or_build(resources, |resources| self.build(resources))?))
     }
 }

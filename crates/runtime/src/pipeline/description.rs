@@ -17,7 +17,7 @@ pub(super) struct Description {
     /// The file's own, unless this stands for a single shader.
     #[serde(skip)]
     pub path: Option<PathBuf>,
-    #[serde(rename = "version")]
+    #[serde(default, rename = "version")]
     _version: u32,
     #[serde(default, rename = "description")]
     _description: String,
@@ -161,12 +161,12 @@ impl Description {
         }
         #[derive(Deserialize)]
         struct Versioned {
-            version: u32,
+            version: Option<u32>,
         }
         let text = texelc::decode(&std::fs::read(path).map_err(|error| Error::file(path, error))?);
         // First, since another version may have other fields.
         let Versioned { version } = serde_json::from_str(&text).map_err(|error| Error::file(path, error))?;
-        if version != FORMAT_VERSION {
+        if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
             return Err(Error::file(
                 path,
                 format!("it has version {version}, and this texelc reads version {FORMAT_VERSION}"),

@@ -11,7 +11,8 @@ use super::driver::Instance;
 use crate::{Api, DeviceInfo, Hardware, Limits};
 
 /// Those that are turned on where the device has them.
-const EXTENSIONS: [&CStr; 7] = [
+const EXTENSIONS: [&CStr; 8] = [
+    ext::image_robustness::NAME,
     ext::robustness2::NAME,
     ext::shader_atomic_float::NAME,
     ext::shader_atomic_float2::NAME,
@@ -41,6 +42,7 @@ pub(super) struct Features {
     core_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
     core_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
     robustness: vk::PhysicalDeviceRobustness2FeaturesEXT<'static>,
+    image_robustness: vk::PhysicalDeviceImageRobustnessFeatures<'static>,
     atomic_float: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
     atomic_float2: vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>,
     image_int64: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
@@ -54,7 +56,8 @@ impl Features {
             .features(self.core)
             .push_next(&mut self.core_1_1)
             .push_next(&mut self.core_1_2);
-        let optional: [(&CStr, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 5] = [
+        let optional: [(&CStr, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 6] = [
+            (ext::image_robustness::NAME, &mut self.image_robustness),
             (ext::robustness2::NAME, &mut self.robustness),
             (ext::shader_atomic_float::NAME, &mut self.atomic_float),
             (ext::shader_atomic_float2::NAME, &mut self.atomic_float2),
@@ -70,6 +73,7 @@ impl Features {
             &mut self.core_1_1.p_next,
             &mut self.core_1_2.p_next,
             &mut self.robustness.p_next,
+            &mut self.image_robustness.p_next,
             &mut self.atomic_float.p_next,
             &mut self.atomic_float2.p_next,
             &mut self.image_int64.p_next,

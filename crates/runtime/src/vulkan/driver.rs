@@ -4,8 +4,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use ash::prelude::VkResult;
-use ash::vk;
+use ash::{khr, vk};
 use parking_lot::Mutex;
+use texelc_ir::kernel::Sampler;
 
 use super::abilities::Abilities;
 use super::pipeline::{Pipeline, Recipe};
@@ -23,9 +24,18 @@ impl Instance {
         // SAFETY: loading the system's Vulkan loader has no precondition that a program could check.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| "the Vulkan loader is not installed")?;
         let application = vk::ApplicationInfo::default().engine_name(c"texelc").api_version(vk::API_VERSION_1_2);
-        // SAFETY: the description is complete.
-        let raw =
-            unsafe { entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None) };
+        let mut create = vk::InstanceCreateInfo::default().application_info(&application);
+        let portability = [khr::portability_enumeration::NAME.as_ptr()];
+        // SAFETY: the description is complete, and names only an extension that the loader has.
+        let raw = unsafe {
+            let offered = entry.enumerate_instance_extension_properties(None).unwrap_or_default();
+            // Without this, the loader hides drivers such as MoltenVK.
+            if offered.iter().any(|it| it.extension_name_as_c_str() == Ok(khr::portability_enumeration::NAME)) {
+                create = create.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+                create = create.enabled_extension_names(&portability);
+            }
+            entry.create_instance(&create, None)
+        };
         Ok(Instance { raw: raw.map_err(|error| format!("no driver is installed ({error:?})"))?, _entry: entry })
     }
 }
@@ -42,6 +52,10 @@ pub(super) struct Driver {
     pub raw: ash::Device,
     pub abilities: Abilities,
     pub builds: SharedBuilds<Recipe, Pipeline>,
+    /// Shared, since a device has room for only a few thousand. The flag says whether the border is of integers.
+    pub samplers: SharedBuilds<(Sampler, bool), Owned<vk::Sampler>>,
+    /// Each allocation holds a clone, so that they can be counted against the device's limit.
+    pub allocations: Arc<()>,
     queue: Mutex<Queue>,
     pub instance: Arc<Instance>,
 }
@@ -64,7 +78,8 @@ impl Driver {
             unsafe { instance.raw.create_device(abilities.physical, &create.push_next(features), None) }
         });
         let raw = raw.map_err(Error::driver("open the device"))?;
-        let mut driver = Driver { raw, abilities, builds: SharedBuilds::default(), queue: Mutex::default(), instance };
+        let (builds, samplers, allocations, queue) = Default::default();
+        let mut driver = Driver { raw, abilities, builds, samplers, allocations, queue, instance };
 
         let (raw, queue) = (&driver.raw, driver.queue.get_mut());
         // SAFETY: the device has one queue of this family, and dropping the driver destroys the pool.

@@ -7,7 +7,7 @@ use ash::vk::{self, FormatFeatureFlags as Features, ImageUsageFlags as Usage};
 use texelc_ir::{Dimension, Format};
 
 use super::driver::{Driver, Owned};
-use super::memory::{self, Buffer, Way};
+use super::memory::{self, Allocation, Buffer, Way};
 use super::multisample::{Copier, plain_bits};
 use crate::backend::ImageObject;
 use crate::{Error, ImageInfo, Region, Result};
@@ -29,7 +29,7 @@ pub(super) enum Storage {
 
 pub(super) struct Tiled {
     raw: Owned<vk::Image>,
-    _memory: Owned<vk::DeviceMemory>,
+    _memory: Allocation,
 }
 
 fn vulkan_format(format: Format) -> vk::Format {
@@ -140,7 +140,7 @@ impl Tiled {
                 vk::MemoryPropertyFlags::empty(),
                 vk::MemoryPropertyFlags::DEVICE_LOCAL,
             )?;
-            device.bind_image_memory(*raw, *memory, 0).map_err(Error::driver("make an image"))?;
+            device.bind_image_memory(*raw, *memory.raw, 0).map_err(Error::driver("make an image"))?;
             driver.submit(|commands| {
                 let to_general = vk::ImageMemoryBarrier::default()
                     .image(*raw)

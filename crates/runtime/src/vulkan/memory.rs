@@ -8,13 +8,20 @@ use super::driver::{Driver, Owned};
 use crate::backend::BufferObject;
 use crate::{Error, Result, host};
 
+pub(super) struct Allocation {
+    pub raw: Owned<vk::DeviceMemory>,
+    _counted: Arc<()>,
+}
+
 /// Memory with all of `required` and, if there is such, all of `preferred`.
 pub(super) fn allocate(
     driver: &Arc<Driver>,
     needs: vk::MemoryRequirements,
     required: Property,
     preferred: Property,
-) -> Result<Owned<vk::DeviceMemory>> {
+) -> Result<Allocation> {
+    let (counted, limit) = (driver.allocations.clone(), driver.abilities.properties.limits.max_memory_allocation_count);
+    Error::check_limit("the work, in buffers and images,", Arc::strong_count(&counted) as u64 - 1, limit)?;
     let types = driver.abilities.memory.memory_types_as_slice();
     let find = |flags| {
         (0..types.len() as u32).find(|&index| {
@@ -26,12 +33,13 @@ pub(super) fn allocate(
         .ok_or_else(|| Error::Unsupported(format!("{required:?} memory")))?;
     let allocate = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
     // SAFETY: the type is one of the device's, and the size is not zero.
-    driver.own("allocate memory", unsafe { driver.raw.allocate_memory(&allocate, None) })
+    let raw = driver.own("allocate memory", unsafe { driver.raw.allocate_memory(&allocate, None) })?;
+    Ok(Allocation { raw, _counted: counted })
 }
 
 pub(super) struct Buffer {
     pub raw: Owned<vk::Buffer>,
-    memory: Owned<vk::DeviceMemory>,
+    memory: Allocation,
 }
 
 impl Buffer {
@@ -47,7 +55,7 @@ impl Buffer {
         unsafe {
             let raw = driver.own("make a buffer", driver.raw.create_buffer(&create, None))?;
             let memory = allocate(driver, driver.raw.get_buffer_memory_requirements(*raw), required, preferred)?;
-            driver.raw.bind_buffer_memory(*raw, *memory, 0).map_err(Error::driver("make a buffer"))?;
+            driver.raw.bind_buffer_memory(*raw, *memory.raw, 0).map_err(Error::driver("make a buffer"))?;
             Ok(Buffer { raw, memory })
         }
     }
@@ -82,7 +90,8 @@ impl Buffer {
         let buffer =
             Buffer::new(driver, bytes as u64, Property::HOST_VISIBLE | Property::HOST_COHERENT, Property::HOST_CACHED)?;
         // SAFETY: the memory is visible to the host, and not mapped yet.
-        let mapped = unsafe { driver.raw.map_memory(*buffer.memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()) };
+        let mapped =
+            unsafe { driver.raw.map_memory(*buffer.memory.raw, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()) };
         Ok((buffer, mapped.map_err(Error::driver("map memory"))?.cast()))
     }
 

@@ -38,7 +38,7 @@ pub(super) struct Prepared {
 #[derive(Default)]
 struct Objects {
     views: Vec<Owned<vk::ImageView>>,
-    samplers: Vec<Owned<vk::Sampler>>,
+    samplers: Vec<Arc<Owned<vk::Sampler>>>,
 }
 
 impl Program {
@@ -73,7 +73,9 @@ impl Program {
         let mut handles = (vk::ImageView::null(), vk::Sampler::null());
         if let Some(sampler) = sampler {
             let is_integer = resource.image().is_some_and(|image| image.texel.is_integer());
-            handles.1 = **objects.samplers.push_mut(self.sampler(sampler, is_integer)?);
+            let shared =
+                self.driver.samplers.get_or_build((sampler, is_integer), |_| self.sampler(sampler, is_integer))?;
+            handles.1 = ***objects.samplers.push_mut(shared);
         }
         match kind {
             Kind::UNIFORM_BUFFER | Kind::STORAGE_BUFFER => return self.block(arguments, slot, kind),
