@@ -2,8 +2,8 @@
 
 use bytemuck::pod_collect_to_vec;
 use texelc_runtime::{
-    Api, Choice, Device, Dispatch, Error, Format, ImageInfo, Images, Number, ProgramOptions, Region, Registry, Result,
-    Tune,
+    Api, Choice, Device, Dispatch, Error, Format, Hardware, ImageInfo, Images, Number, ProgramOptions, Region,
+    Registry, Result, Tune,
 };
 use texelc_tests::run::{Run, device, shader, targets};
 
@@ -293,6 +293,28 @@ fn work_too_large_is_refused_with_its_sizes() -> Result<()> {
         assert!(refusal(call.prepare()).starts_with("the dispatch, in groups along x, needs 4294967295"));
     }
     Ok(())
+}
+
+#[test]
+fn variables_that_would_overflow_a_drivers_stack_are_refused() {
+    let text = "#version 460
+        layout(local_size_x = 256) in;
+        buffer Data { uint data[256]; };
+        void main() {
+            uint own[60000], id = gl_LocalInvocationIndex;
+            own[data[id]] = 7;
+            barrier();
+            data[id] = own[id];
+        }";
+    let (run, mut expected) = (Run::new(text).buffer("Data", &[0_u32; 256]), [0_u32; 256]);
+    expected[0] = 7;
+    for target in targets().iter().filter(|target| target.device.info().hardware == Hardware::Cpu) {
+        match target.device.info().api {
+            Api::Cpu => assert_eq!(run.on(target).get::<u32>("Data"), expected),
+            Api::OpenCl => assert!(refusal(run.try_on(target)).contains("bytes"), "{target}"),
+            Api::Vulkan => {}
+        }
+    }
 }
 
 #[test]

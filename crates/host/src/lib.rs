@@ -3,6 +3,7 @@
 //! It calls no driver. The runtime and the layer each ask theirs, and bring the answers here.
 
 mod images;
+mod stack;
 
 pub use images::{format_of, image_format, listed_formats, object_type};
 use texelc::ir::Format;
@@ -68,7 +69,12 @@ impl Answers {
         shader.options.lowering = lower::Options { images, device, resources, ..Default::default() };
         let mut compile = |tune| {
             shader.options.tune = tune;
-            shader.opencl()
+            let opencl = shader.opencl()?;
+            if self.is_cpu && tune == Tune::Portable {
+                let work_items = opencl.kernel.local_size.iter().product();
+                stack::check(&shader.module, work_items).map_err(|error| shader.warnings.with([error]))?;
+            }
+            Ok(opencl)
         };
         match tune {
             None if self.is_cpu && images == Images::Buffer => compile(Tune::Cpu).or_else(|_| compile(Tune::Portable)),
