@@ -149,6 +149,21 @@ fn vectors_of_bool_keep_their_meaning() {
 }
 
 #[test]
+fn constants_keep_the_padding_of_three_components() {
+    let declarations = "
+        struct S { ivec3 a; int b; bvec3 c; };
+        const S all[2] = { { ivec3(1, 2, 3), 4, bvec3(false) }, { ivec3(5, 6, 7), 8, bvec3(false, false, true) } };
+        const mat3 turn = mat3(1, 2, 3, 4, 5, 6, 7, 8, 9);
+        ivec3 own[2] = { ivec3(1, 2, 3), ivec3(4, 5, 6) };
+        int last(ivec3 list[2]) { return list[one].z; }";
+    let body = "
+        S copy[2] = all; copy[zero].b++; own[zero].x++;
+        put(all[one].a.z); put(copy[one].b); put(int(copy[one].c.z)); put(int(turn[2 * one].x)); put(own[one].y);
+        put(last(ivec3[](ivec3(0), ivec3(7, 8, 9))));";
+    expect(declarations, body, &[7, 8, 1, 7, 5, 9]);
+}
+
+#[test]
 fn names_of_opencl_c_are_free() {
     let declarations = "
         struct float4 { int global, M_PI; };

@@ -42,6 +42,10 @@ pub fn numeric(ty: Type) -> String {
     if shape.is_scalar() { scalar.to_owned() } else { format!("{scalar}{}", shape.rows) }
 }
 
+fn is_triple(ty: Type) -> bool {
+    ty.is_vector() && ty.shape().rows == 3
+}
+
 impl<'m> Prelude<'m> {
     pub fn new(module: &'m Module) -> Prelude<'m> {
         let (names, inner_names, types, members, tables, helpers, declarations, functions) = Default::default();
@@ -115,43 +119,93 @@ impl<'m> Prelude<'m> {
         Some(&self.members[&handle][index as usize])
     }
 
-    /// The name of a variable in constant memory that holds `constant`.
+    /// An expression for a variable in constant memory that holds `constant`.
     pub fn table(&mut self, constant: Value, wish: &str) -> String {
         if !self.tables.contains_key(&constant) {
-            let (ty, initializer, name) =
-                (self.ty(self.module[constant].ty), self.initializer(constant), self.claim(wish));
-            _ = writeln!(self.declarations, "constant {ty} {name} = {initializer};");
+            let (ty, parts) = (self.ty(self.module[constant].ty), self.padded_parts(constant));
+            let mut name = self.claim(wish);
+            if self.holds_triples(constant) {
+                let padded = self.padded_ty(self.module[constant].ty);
+                _ = writeln!(
+                    self.declarations,
+                    "constant union {{ {padded} padded; {ty} value; }} {name} = {{{parts}}};"
+                );
+                name += ".value";
+            } else {
+                _ = writeln!(self.declarations, "constant {ty} {name} = {parts};");
+            }
             self.tables.insert(constant, name);
         }
         self.tables[&constant].clone()
     }
 
+    /// NVIDIA's compiler leaves out the padding of a three-component vector in the initializer of an aggregate, which
+    /// shifts all that follows. So such a constant is always a table, initialised with four components.
+    fn holds_triples(&self, constant: Value) -> bool {
+        let is_or_holds = |&part: &Value| is_triple(self.module[part].ty) || self.holds_triples(part);
+        self.module.operands(constant).iter().any(is_or_holds)
+    }
+
+    /// A type with the same layout, in which no vector has three components.
+    fn padded_ty(&mut self, ty: Type) -> String {
+        let types = &self.module.types;
+        let count = types.part_count(ty).unwrap_or(1);
+        if is_triple(ty) {
+            numeric(Type::vector(ty.shape().scalar, 4))
+        } else if !self.is_aggregate(ty) {
+            self.ty(ty)
+        } else if types.as_struct(ty).is_some() {
+            let member = |index| format!("{} m{index}; ", self.padded_ty(types.part(ty, index)));
+            format!("struct {{ {}}}", (0..count).map(member).collect::<String>())
+        } else {
+            format!("struct {{ {} at[{count}]; }}", self.padded_ty(types.part(ty, 0)))
+        }
+    }
+
+    /// The initializer of a [`Prelude::padded_ty`].
+    fn padded_parts(&mut self, constant: Value) -> String {
+        let (ty, parts) = (self.module[constant].ty, self.module.operands(constant));
+        if is_triple(ty) {
+            self.vector(&[parts, &parts[2..]].concat()).to_string()
+        } else if self.is_aggregate(ty) {
+            let parts = list(parts.iter().map(|&part| self.padded_parts(part)).collect::<Vec<_>>());
+            self.braced(ty, &parts)
+        } else {
+            self.constant(constant).to_string()
+        }
+    }
+
+    fn is_aggregate(&self, ty: Type) -> bool {
+        !(ty.is_scalar() || ty.is_vector() || matches!(self.module.types.kind(ty), TypeKind::Reference(_)))
+    }
+
+    fn vector(&mut self, parts: &[Value]) -> Expression {
+        let (module, ty) = (self.module, Type::vector(self.module[parts[0]].ty.shape().scalar, parts.len() as u32));
+        let distinct = if parts.iter().all(|&part| part == parts[0]) { &parts[..1] } else { parts };
+        let component = |&part: &Value| match module.number(part) {
+            Some(Number::Bool(truth)) => Expression::atom(if truth { "-1" } else { "0" }),
+            _ => self.constant(part),
+        };
+        Expression::vector(&numeric(ty), &distinct.iter().map(component).collect::<Vec<_>>())
+    }
+
     pub fn constant(&mut self, constant: Value) -> Expression {
         let (module, ty) = (self.module, self.module[constant].ty);
-        let parts = module.operands(constant);
         match module[constant].op {
             Op::Literal(bits) => literal(ty.shape().scalar, bits.get()),
-            _ if ty.is_vector() => {
-                let distinct = if parts.iter().all(|&part| part == parts[0]) { &parts[..1] } else { parts };
-                let component = |&part: &Value| match module.number(part) {
-                    Some(Number::Bool(truth)) => Expression::atom(if truth { "-1" } else { "0" }),
-                    _ => self.constant(part),
-                };
-                Expression::vector(&numeric(ty), &distinct.iter().map(component).collect::<Vec<_>>())
-            }
+            _ if ty.is_vector() => self.vector(module.operands(constant)),
             _ if matches!(module.types.kind(ty), TypeKind::Reference(_)) => literal(Scalar::U64, 0),
-            _ => Expression::prefixed(format!("({}){}", self.ty(ty), self.initializer(constant))),
+            _ if self.holds_triples(constant) => Expression::atom(self.table(constant, "table")),
+            _ => Expression::prefixed(format!("({}){}", self.ty(ty), self.padded_parts(constant))),
         }
     }
 
     /// A constant as it may follow the `=` of a declaration.
     pub fn initializer(&mut self, constant: Value) -> String {
-        let (module, ty) = (self.module, self.module[constant].ty);
-        if ty.is_scalar() || ty.is_vector() || matches!(module.types.kind(ty), TypeKind::Reference(_)) {
-            return self.constant(constant).to_string();
+        match self.is_aggregate(self.module[constant].ty) && !self.holds_triples(constant) {
+            true => self.padded_parts(constant),
+            false => self.constant(constant).to_string(),
         }
-        let parts = list(module.operands(constant).iter().map(|&part| self.initializer(part)).collect::<Vec<_>>());
-        self.braced(ty, &parts)
     }
 
     /// The initializer of a struct, an array or a matrix with the list `parts`. An empty list gives zeros.
