@@ -65,8 +65,42 @@ const SPIRV_TOOLS: Need = Need {
 const GLSLC: Need =
     Need { what: "glslc", debian: "glslc", conda: Some("shaderc"), is_present: || has_program("glslc") };
 
-pub const FOR_TESTS: &[Need] =
-    &[OPENCL_LOADER, POCL, VULKAN_LOADER, VALIDATION_LAYER, LAVAPIPE, EGL, OPENGL, SPIRV_TOOLS, GLSLC];
+const OPENCL_HEADERS: Need = Need {
+    what: "OpenCL's headers",
+    debian: "ocl-icd-opencl-dev",
+    conda: None,
+    is_present: || Path::new("/usr/include/CL/cl_layer.h").exists() && has_library("libOpenCL.so "),
+};
+const CLINFO: Need = Need { what: "clinfo", debian: "clinfo", conda: None, is_present: || has_program("clinfo") };
+const CMAKE: Need = Need { what: "CMake", debian: "cmake", conda: None, is_present: || has_program("cmake") };
+const MAKE: Need = Need { what: "Make", debian: "make", conda: None, is_present: || has_program("make") };
+const NINJA: Need = Need { what: "Ninja", debian: "ninja-build", conda: None, is_present: || has_program("ninja") };
+const PIP: Need = Need {
+    what: "Python's pip",
+    debian: "python3-pip",
+    conda: None,
+    is_present: || capture(Command::new("python3").args(["-m", "pip", "--version"])).is_ok(),
+};
+/// From PyPI, where it comes with a newer OpenCL loader than Debian's.
+const PYOPENCL: &str = "pyopencl==2026.1.5";
+
+pub const FOR_TESTS: &[Need] = &[
+    OPENCL_HEADERS,
+    CLINFO,
+    CMAKE,
+    MAKE,
+    NINJA,
+    PIP,
+    OPENCL_LOADER,
+    POCL,
+    VULKAN_LOADER,
+    VALIDATION_LAYER,
+    LAVAPIPE,
+    EGL,
+    OPENGL,
+    SPIRV_TOOLS,
+    GLSLC,
+];
 pub const FOR_BENCHMARKS: &[Need] = &[OPENCL_LOADER, POCL, VULKAN_LOADER, LAVAPIPE, GLSLC];
 
 pub struct Tools {
@@ -85,7 +119,22 @@ impl Tools {
         if !missing.is_empty() {
             install_from_system(&missing)?;
         }
+        if needs.iter().any(|need| need.debian == PIP.debian) {
+            tools.install_from_pypi()?;
+        }
         Ok(tools)
+    }
+
+    fn python_libraries(&self) -> PathBuf {
+        self.prefix.with_file_name("python")
+    }
+
+    fn install_from_pypi(&self) -> Result<()> {
+        if capture(self.command("python3").args(["-c", "import pyopencl"])).is_ok() {
+            return Ok(());
+        }
+        let flags = ["-m", "pip", "install", "--quiet", "--upgrade", PYOPENCL, "--target"];
+        run(self.command("python3").args(flags).arg(self.python_libraries()))
     }
 
     /// A command that finds the installed programs and drivers before the system's.
@@ -93,6 +142,7 @@ impl Tools {
         let mut command = Command::new(program);
         let folders = std::iter::once(self.prefix.join("bin")).chain(path_folders());
         command.envs(env::join_paths(folders).map(|path| ("PATH", path)));
+        command.env("PYTHONPATH", self.python_libraries());
         let driver = self.prefix.join(format!("share/vulkan/icd.d/lvp_icd.{}.json", env::consts::ARCH));
         if driver.exists() && env::var_os("VK_ICD_FILENAMES").is_none() {
             command.env("VK_ICD_FILENAMES", driver);

@@ -7,7 +7,7 @@ mod stack;
 
 pub use images::{format_of, image_format, listed_formats, object_type};
 use texelc::ir::Format;
-use texelc::ir::kernel::Kernel;
+use texelc::ir::kernel::{Argument, ArgumentKind, ImageForm, Kernel};
 use texelc::passes::lower;
 use texelc::{Diagnostics, Images, OpenCl, Shader, Tune};
 
@@ -81,12 +81,19 @@ impl Answers {
             _ => compile(tune.unwrap_or(Tune::Portable)),
         }
     }
+
+    /// The options for `clBuildProgram`.
+    pub fn build_options(&self, kernel: &Kernel) -> String {
+        // PoCL 7 does not declare its image functions for OpenCL C 1.2.
+        let needs_3 =
+            self.is_pocl() && self.version.starts_with("OpenCL 3") && kernel.arguments.iter().any(is_native_image);
+        // Without `-w`, PoCL counts its warnings on standard error.
+        format!("-w {}", if needs_3 { "-cl-std=CL3.0" } else { kernel.needs.build_options() })
+    }
 }
 
-/// The options for `clBuildProgram`.
-pub fn build_options(kernel: &Kernel) -> String {
-    // Without `-w`, PoCL counts its warnings on standard error.
-    format!("-w {}", kernel.needs.build_options())
+fn is_native_image(argument: &Argument) -> bool {
+    matches!(argument.kind, ArgumentKind::Image { form: ImageForm::Native(_), .. })
 }
 
 /// The global and the local size that run so many of the shader's groups.

@@ -50,7 +50,7 @@ impl Program {
             self.driver.answers.compile(self.shader.to_compiled(), resources, images, tune)?;
         let context = &self.driver.context;
         let built = self.driver.builds.get_or_build(source, |source| {
-            let options = texelc_host::build_options(&kernel);
+            let options = self.driver.answers.build_options(&kernel);
             let program = opencl3::program::Program::create_and_build_from_source(context, source, &options)
                 .map_err(|log| Error::Build { log })?;
             let entry =
