@@ -1,5 +1,6 @@
 //! The `texelc` binary, as a build system drives it.
 
+mod cmake;
 mod compile;
 mod explain;
 mod run;
