@@ -1,17 +1,34 @@
-use opencl_sys::CL_SUCCESS;
+use opencl_sys::{CL_BUILD_PROGRAM_FAILURE, CL_SUCCESS};
+use texelc::Diagnostics;
 
 /// The code that the application gets, and the reason that the trace or a build log gives.
 #[derive(Debug)]
 pub struct Error {
     pub code: i32,
     pub reason: String,
+    /// Whether the reason is the compiler's own messages, and not a phrase.
+    is_diagnostics: bool,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub fn new(code: i32, reason: impl Into<String>) -> Error {
-        Error { code, reason: reason.into() }
+        Error { code, reason: reason.into(), is_diagnostics: false }
+    }
+
+    pub fn with_code(self, code: i32) -> Error {
+        Error { code, ..self }
+    }
+
+    pub fn build_log(&self) -> String {
+        if self.is_diagnostics { self.reason.clone() } else { format!("error: {}\n", self.reason) }
+    }
+}
+
+impl From<Diagnostics> for Error {
+    fn from(diagnostics: Diagnostics) -> Error {
+        Error { code: CL_BUILD_PROGRAM_FAILURE, reason: diagnostics.to_string(), is_diagnostics: true }
     }
 }
 

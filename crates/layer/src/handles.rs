@@ -6,7 +6,7 @@ use std::{fmt, ptr};
 
 macro_rules! handles {
     ($($name:ident)*) => {$(
-        /// It comes from the application or the driver, and goes to the driver only while one of them says that it lives.
+        /// It goes to the driver only while the application or the layer holds a reference to it.
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         #[repr(transparent)]
         pub struct $name(*mut c_void);

@@ -19,7 +19,7 @@ pub static LAUNCHES: Registry<Event, EarlierEvents> = Registry::new();
 pub static MEMORY: Registry<Mem, ()> = Registry::new();
 pub static SAMPLERS: Registry<Sampler, ()> = Registry::new();
 
-/// The first has the launch's start. The others stay too, since PoCL 3 aborts if a command fails whose event nobody holds.
+/// The first has the launch's start. The others stay since PoCL 3 aborts if a command fails whose event nobody holds.
 pub type EarlierEvents = Arc<[Owned<Event>]>;
 
 /// It counts references itself, since a driver's count includes the driver's own. No lock is held across a call.
@@ -55,7 +55,7 @@ impl<H: Counted + Eq + Hash, T: Clone> Registry<H, T> {
 
     /// Gives up a reference that the caller has.
     pub unsafe fn release(&self, handle: H) -> i32 {
-        // First, since another thread may get the same handle for a new object as soon as the driver has freed this one.
+        // First, since another thread may get the same handle as soon as the driver has freed this object.
         let _forgotten = match self.0.entry(handle) {
             Entry::Occupied(known) if known.get().references == 1 => Some(known.remove()),
             entry => {

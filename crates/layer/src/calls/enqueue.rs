@@ -8,7 +8,7 @@ use opencl_sys::*;
 use super::ours_or_pass;
 use crate::boundary::{Reply, list, put, status};
 use crate::chain::next;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::glsl::{self, Commands, Enqueued, Request};
 use crate::handles::*;
 use crate::registry::{EarlierEvents, Held, KERNELS, LAUNCHES};
@@ -69,11 +69,11 @@ unsafe fn enqueue(
     event: *mut Event,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    let wait_list =
-        unsafe { list(count, events) }.map_err(|error| Error { code: CL_INVALID_EVENT_WAIT_LIST, ..error })?;
-    let Enqueued { last, earlier, is_kernel_alone } = kernel.enqueue(request, Commands::new(queue, wait_list))?;
+    let wait_list = unsafe { list(count, events) }.map_err(|error| error.with_code(CL_INVALID_EVENT_WAIT_LIST))?;
+    let Enqueued { last, earlier } = kernel.enqueue(request, Commands::new(queue, wait_list))?;
     if !event.is_null() {
-        let last = last.into_handle();
+        // An empty range has a marker in the place of its kernel.
+        let (last, is_kernel_alone) = (last.into_handle(), earlier.is_empty() && !request.global.contains(&0));
         // SAFETY: the caller's promise.
         unsafe { put(event, if is_kernel_alone { last } else { LAUNCHES.add(last, earlier.into()) }) };
     }

@@ -11,15 +11,12 @@ pub struct Commands<'a> {
     pub queue: Queue,
     wait_list: &'a [Event],
     events: Vec<Owned<Event>>,
-    kernels: usize,
 }
 
 pub struct Enqueued {
     /// It completes when all have.
     pub last: Owned<Event>,
     pub earlier: Vec<Owned<Event>>,
-    /// Whether the one command is the kernel, so that the driver's event says all that it should.
-    pub is_kernel_alone: bool,
 }
 
 /// The last three arguments of a `clEnqueue…` function.
@@ -31,7 +28,7 @@ pub struct Order {
 
 impl<'a> Commands<'a> {
     pub fn new(queue: Queue, wait_list: &'a [Event]) -> Commands<'a> {
-        Commands { queue, wait_list, events: Vec::new(), kernels: 0 }
+        Commands { queue, wait_list, events: Vec::new() }
     }
 
     /// `enqueue` calls the driver's `function`, and gives its error code.
@@ -41,13 +38,12 @@ impl<'a> Commands<'a> {
         check(function, enqueue(self.queue, Order { count: before.len() as u32, events, event: &mut event }))?;
         // SAFETY: the driver has just given us the event.
         self.events.push(unsafe { Owned::adopt(event) });
-        self.kernels += usize::from(function == "clEnqueueNDRangeKernel");
         Ok(())
     }
 
     pub fn finish(mut self) -> Enqueued {
         let last = self.events.pop().expect("a launch has a command");
-        Enqueued { last, is_kernel_alone: self.events.is_empty() && self.kernels == 1, earlier: self.events }
+        Enqueued { last, earlier: self.events }
     }
 }
 

@@ -6,7 +6,7 @@ use std::thread;
 use opencl_sys::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS, CL_OUT_OF_HOST_MEMORY};
 use texelc::grammar::Resolver;
 use texelc::reflect::Reflection;
-use texelc::{ConstantKey, Diagnostics, IncludeRequest, Includes, Override, Shader, Source, Stage, Warnings};
+use texelc::{ConstantKey, IncludeRequest, Includes, Override, Shader, Source, Stage, Warnings};
 
 use super::signature::Signature;
 use super::{Binary, BuildOptions, source};
@@ -57,12 +57,6 @@ impl Unit {
             let signature = Signature::new(&shader.module, &reflection, &options)?;
             Ok(Unit { shader, signature, options, preprocessed: texelc::preprocess(source, &front)?.output })
         })
-    }
-}
-
-impl From<Diagnostics> for Error {
-    fn from(diagnostics: Diagnostics) -> Error {
-        Error::new(CL_BUILD_PROGRAM_FAILURE, diagnostics.to_string())
     }
 }
 

@@ -104,9 +104,9 @@ impl Kernel {
         let bind = |(parameter, given): (&Parameter, Option<Given>)| match given {
             None => Err(Error::new(CL_INVALID_KERNEL_ARGS, format!("`{}` is not set", parameter.full_name()))),
             Some(_) if !parameter.usage.used => Ok(Bound::Nothing),
-            // Anew, since a kernel does not keep its arguments alive, and a handle may have come to mean another object.
+            // Anew: a kernel does not keep its arguments alive, and a handle may now mean another object.
             Some(given) => Bound::new(parameter, &given, &executable.target)
-                .map_err(|error| Error { code: CL_INVALID_KERNEL_ARGS, ..error }),
+                .map_err(|error| error.with_code(CL_INVALID_KERNEL_ARGS)),
         };
         let arguments: Vec<Bound> = self.signature().parameters.iter().zip(given).map(bind).collect::<Result<_>>()?;
         launch::enqueue(executable, &arguments, Range::new(request, self.signature())?, commands)

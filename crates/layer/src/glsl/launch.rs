@@ -14,7 +14,7 @@ use super::signature::{Kind, Parameter};
 use super::staging::Staging;
 use crate::chain::next;
 use crate::driver::Owned;
-use crate::error::{Error, Result, check};
+use crate::error::{Result, check};
 use crate::handles::{Kernel, Mem};
 
 struct Launch<'a> {
@@ -33,7 +33,7 @@ pub fn enqueue(executable: &Executable, arguments: &[Bound], range: Range, mut c
     }
     let launch = Launch { executable, parameters: &executable.unit.signature.parameters, arguments, range };
     // A launch has no error code for a failed build.
-    let variant = executable.variant(launch.choices()).map_err(|error| Error { code: CL_OUT_OF_RESOURCES, ..error })?;
+    let variant = executable.variant(launch.choices()).map_err(|error| error.with_code(CL_OUT_OF_RESOURCES))?;
     let mut staging = Staging::new(executable);
     let ran = variant.with_kernel(|kernel| launch.run(&variant, kernel, &mut staging, &mut commands));
     let restored = staging.finish(ran.is_ok(), &mut commands);
@@ -44,14 +44,17 @@ impl<'a> Launch<'a> {
     fn choices(&self) -> Choices {
         let mut choices = Choices::default();
         choices.has_window = self.range.window.is_some();
+        choices.needs_native =
+            self.arguments.iter().any(|it| matches!(it, Bound::Image(image) if image.format.is_none()));
         for (index, (parameter, argument)) in self.parameters.iter().zip(self.arguments).enumerate() {
             let mut bound = lower::Bound::default();
             match (argument, parameter.kind) {
                 (Bound::Image(image), Kind::Image { ty, .. }) => {
                     bound.format = image.format.filter(|_| ty.format.is_none());
                     // An image that is written under one name and read under another is undefined in OpenCL.
-                    bound.force_buffer = self.is_written(index) && self.aliases(index).count() > 1;
-                    choices.needs_native |= image.format.is_none();
+                    let is_aliased = self.is_written(index) && self.aliases(index).count() > 1;
+                    // Asking for native images overrides the caution that the others are due.
+                    bound.force_buffer = is_aliased || choices.needs_native && image.format.is_some();
                 }
                 (&Bound::Sampler(sampler), _) => bound.sampler = Some(sampler).filter(|&it| it != Default::default()),
                 _ => {}

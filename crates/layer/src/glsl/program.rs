@@ -122,8 +122,9 @@ impl Program {
         let mut outcome = Ok(());
         for (index, binary) in self.begin(step, devices)? {
             let built = self.run_on(self.devices[index], step, binary.as_deref(), options).unwrap_or_else(|error| {
-                let (log, is_loaded) = (log_of(&error), matches!(self.origin, Origin::Binaries));
-                outcome = Err(Error { code: step.spell(error.code), ..error });
+                let (log, is_loaded) = (error.build_log(), matches!(self.origin, Origin::Binaries));
+                let code = step.spell(error.code);
+                outcome = Err(error.with_code(code));
                 Build { status: CL_BUILD_ERROR, log, ..Build::none(binary.filter(|_| is_loaded)) }
             });
             let _earlier = self.replace(index, Build { options: options.to_owned(), ..built });
@@ -133,7 +134,8 @@ impl Program {
 
     /// Records a link that has failed before it began.
     pub fn fail(&self, error: &Error, options: &str) {
-        let failed = Build { status: CL_BUILD_ERROR, options: options.into(), log: log_of(error), ..Build::none(None) };
+        let failed =
+            Build { status: CL_BUILD_ERROR, options: options.into(), log: error.build_log(), ..Build::none(None) };
         self.state.lock().builds.fill(failed);
     }
 
@@ -207,11 +209,6 @@ impl Step<'_> {
             _ => code,
         }
     }
-}
-
-/// The compiler's diagnostics are whole lines already.
-fn log_of(error: &Error) -> String {
-    if error.reason.contains(": error") { error.reason.clone() } else { format!("error: {}\n", error.reason) }
 }
 
 fn position(devices: &[Device], device: Device) -> Result<usize> {

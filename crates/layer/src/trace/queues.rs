@@ -20,7 +20,9 @@ use crate::table::{Table, intercept};
 static SECRETLY_PROFILED: LazyLock<DashMap<Queue, Vec<u64>>> = LazyLock::new(DashMap::new);
 
 pub fn intercept(table: &mut Table) {
-    intercept! { table; clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo clGetEventProfilingInfo }
+    intercept! { table;
+        clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo clGetEventProfilingInfo
+    }
 }
 
 fn remember(queue: Queue, flags: u64, list: Vec<u64>) -> Queue {

@@ -78,6 +78,8 @@ def forms():
     target = image(0 * PHOTO, cl.ImageFormat(Order.BGRA, Type.UNORM_INT8), (13, 7))
     run(queue, (16, 8), None, source, target)
     assert_array_equal(read(target, PHOTO, (13, 7)), INVERTED[..., [2, 1, 0, 3]])
+    run(queue, (16, 8), None, target, source)
+    assert_array_equal(read(source, PHOTO, (13, 7)), PHOTO)
 
 
 def shapes():
