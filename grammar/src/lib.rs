@@ -44,7 +44,7 @@ pub fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Resolver) 
 pub fn preprocess(source: Source, options: Options<'_>, resolver: &mut dyn Resolver) -> Output<String> {
     let mut preprocessor = preprocessor::Preprocessor::new(source, options, resolver);
     let value = preprocessor.print();
-    Output { value, sources: preprocessor.sources, diagnostics: preprocessor.diagnostics }
+    Output { value, sources: preprocessor.sources, diagnostics: preprocessor.log.into_vec() }
 }
 
 /// A guess at how many different words a shader has, so that tables of them seldom grow.

@@ -65,7 +65,7 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 /// The value of a string token. Its escapes are those of C.
-pub(crate) fn string(text: &str) -> String {
+pub(crate) fn string(text: &str) -> Result<String, String> {
     let (mut rest, mut value) = (unquote(text), String::new());
     while let Some(backslash) = rest.find('\\') {
         value.push_str(&rest[..backslash]);
@@ -74,18 +74,21 @@ pub(crate) fn string(text: &str) -> String {
             rest = &rest[length..];
             continue;
         }
-        let (character, after) = escape(&rest[1..]);
+        let (character, after) = escape(&rest[1..]).ok_or_else(|| {
+            let sequence: String = rest.chars().take(2).collect();
+            format!(r"`{sequence}` starts no valid escape sequence: for a backslash, write `\\`")
+        })?;
         value.push(character);
         rest = after;
     }
-    value + rest
+    Ok(value + rest)
 }
 
 /// The character that the text after a backslash stands for, and the text that is left.
-fn escape(text: &str) -> (char, &str) {
+fn escape(text: &str) -> Option<(char, &str)> {
     let mut characters = text.chars();
-    let character = match characters.next().unwrap_or('\\') {
-        'x' => return character_code(characters.as_str(), 16, 2).unwrap_or(('x', characters.as_str())),
+    let character = match characters.next()? {
+        'x' => return character_code(characters.as_str(), 16, usize::MAX),
         'a' => '\x07',
         'b' => '\x08',
         'f' => '\x0c',
@@ -93,9 +96,10 @@ fn escape(text: &str) -> (char, &str) {
         'r' => '\r',
         't' => '\t',
         'v' => '\x0b',
-        other => return character_code(text, 8, 3).unwrap_or((other, characters.as_str())),
+        same @ ('\'' | '"' | '?' | '\\') => same,
+        _ => return character_code(text, 8, 3),
     };
-    (character, characters.as_str())
+    Some((character, characters.as_str()))
 }
 
 fn character_code(text: &str, radix: u32, max_digits: usize) -> Option<(char, &str)> {

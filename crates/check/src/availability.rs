@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use texelc_grammar::ast::Keyword;
 use texelc_grammar::{Extension, Version};
 use texelc_ir::{Scalar, Span, Stage};
 use texelc_source::{Code, Diagnostic};
@@ -48,6 +49,20 @@ impl Checker<'_> {
             None => Ok(()),
             Some(unmet) => Err(self.unavailable(unmet, span, &format_args!("`{name}`"))),
         }
+    }
+
+    /// `attribute` and `varying`, which came before `in` and `out`.
+    pub fn check_old_storage(&mut self, keyword: Keyword, span: Span) -> Checked<()> {
+        let (word, version) = (keyword.text(), self.environment.version);
+        if keyword == Keyword::Attribute {
+            self.require(Requirement::Stage(&[Stage::Vertex]), span, "`attribute`")?;
+        }
+        if self.ast.compatibility_profile || !version.at_least(420, 300) {
+            return Ok(());
+        }
+        let diagnostic =
+            Diagnostic::error(Code::Unavailable, span, format!("version {version} no longer has `{word}`"));
+        Err(self.report(diagnostic.with_help("write `in` for an input, and `out` for an output")))
     }
 
     pub fn has_arithmetic(&self, scalar: Scalar) -> bool {

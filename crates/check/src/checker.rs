@@ -3,18 +3,18 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use texelc_grammar::{Ast, Symbol};
-use texelc_ir::{Block, Builder, Function, Module, Name, Op, Span, Struct, Type, Value};
-use texelc_source::{Code, Diagnostic};
+use texelc_ir::{Block, Builder, Function, Module, Name, Op, Span, Type, Value};
+use texelc_source::{Code, Diagnostic, Log, limits};
 use texelc_stdlib::Environment;
 
+use crate::Options;
 use crate::call::FormatUses;
 use crate::constant::Specialization;
 use crate::declaration::{BuiltinVariables, Defaults, Feedback, ImplicitSizes, Locations, Signature};
 use crate::expression::NonUniform;
 use crate::finish::Precise;
 use crate::scope::Scopes;
-use crate::types::Facts;
-use crate::{Options, limits};
+use crate::types::Structs;
 
 /// Proof that an error has been reported, so whoever receives it only needs to give up.
 #[derive(Clone, Copy, Debug)]
@@ -31,12 +31,13 @@ pub struct Checker<'a> {
     pub block: Block,
     pub body: Body,
     pub scopes: Scopes,
-    pub diagnostics: Vec<Diagnostic>,
-    pub error_count: usize,
+    pub log: Log,
     nesting: u32,
+    /// How many values the module may come to hold. It is zero once checking has stopped.
+    value_budget: usize,
 
     pub signatures: SecondaryMap<Function, Signature>,
-    pub struct_facts: SecondaryMap<Struct, Facts>,
+    pub structs: Structs,
     pub defaults: Defaults,
     pub builtin_variables: BuiltinVariables,
     pub feedback: Feedback,
@@ -67,7 +68,7 @@ impl Body {
 impl<'a> Checker<'a> {
     pub fn new(ast: &'a Ast, options: &'a Options<'a>) -> Checker<'a> {
         let mut module = Module::new(options.stage);
-        module.values.reserve(ast.expression_count() + ast.expression_count() / 4);
+        module.values.reserve((ast.expression_count() + ast.expression_count() / 4).min(limits::INSTRUCTIONS));
         module.modes.vulkan_memory_model = ast.pragmas.use_vulkan_memory_model;
         module.modes.storage_buffer_class = ast.pragmas.use_storage_buffer;
         Checker {
@@ -83,11 +84,11 @@ impl<'a> Checker<'a> {
             body: Body::new(module.entry),
             module,
             scopes: Scopes::new(ast),
-            diagnostics: Vec::new(),
-            error_count: 0,
+            log: Log::default(),
             nesting: 0,
+            value_budget: limits::INSTRUCTIONS,
             signatures: SecondaryMap::new(),
-            struct_facts: SecondaryMap::new(),
+            structs: Structs::default(),
             defaults: Defaults::default(),
             builtin_variables: BuiltinVariables::default(),
             feedback: Feedback::default(),
@@ -103,25 +104,24 @@ impl<'a> Checker<'a> {
     pub fn unit(&mut self) {
         let supported = self.check_version().is_ok();
         for item in &self.ast.items {
-            if self.error_count > limits::ERRORS {
+            if self.check_budget(self.ast[item.declaration].span).is_err() {
                 return;
             }
             self.environment.extensions = item.extensions;
             self.declaration(item.declaration, None);
         }
-        if supported {
+        if supported && self.value_budget > 0 {
             self.finish();
         }
     }
 
     #[cold]
     pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
-        let span = diagnostic.span;
-        self.error_count += usize::from(diagnostic.is_error());
-        if self.error_count <= limits::ERRORS {
-            self.diagnostics.push(diagnostic);
-        } else if self.error_count == limits::ERRORS + 1 && diagnostic.is_error() {
-            self.diagnostics.push(Diagnostic::error(Code::Limit, span, "too many errors: checking stops here"));
+        if self.value_budget > 0 {
+            self.log.push(diagnostic);
+        }
+        if self.log.is_full() {
+            self.value_budget = 0;
         }
         Reported
     }
@@ -198,6 +198,7 @@ impl<'a> Checker<'a> {
         if self.nesting == limits::NESTING {
             return Err(self.too_deep(span));
         }
+        self.check_budget(span)?;
         self.nesting += 1;
         let result = check(self);
         self.nesting -= 1;
@@ -205,6 +206,29 @@ impl<'a> Checker<'a> {
     }
 
     fn too_deep(&mut self, span: Span) -> Reported {
-        self.error(Code::Limit, span, format!("this is nested more than {} levels deep", limits::NESTING))
+        self.stop(span, format!("this is nested more than {} levels deep", limits::NESTING))
+    }
+
+    #[inline]
+    pub fn check_budget(&mut self, span: Span) -> Checked<()> {
+        if self.module.values.len() < self.value_budget { Ok(()) } else { Err(self.too_large(span)) }
+    }
+
+    /// Counts work that leaves no instruction behind against their limit.
+    pub fn spend(&mut self, steps: usize) {
+        self.value_budget = self.value_budget.saturating_sub(steps).max(self.value_budget.min(1));
+    }
+
+    #[cold]
+    fn too_large(&mut self, span: Span) -> Reported {
+        self.stop(span, format!("the shader takes more than {} instructions", limits::INSTRUCTIONS))
+    }
+
+    /// Reports a limit that all the rest of the shader may pass too, and ends the checking.
+    #[cold]
+    pub fn stop(&mut self, span: Span, message: String) -> Reported {
+        self.error(Code::Limit, span, message);
+        self.value_budget = 0;
+        Reported
     }
 }

@@ -16,6 +16,8 @@ pub struct Specialization {
     expressions: FxHashMap<(Op, Type, Values), Value>,
     /// The `const` globals that depend on them in ways that only run-time code can compute.
     pub computed: FxHashSet<Value>,
+    /// Values that have turned out to be no such expression, so that a chain of them is not walked at each link.
+    refused: FxHashSet<Value>,
     /// Whether the expression being checked would rather be a constant than be quick.
     pub wanted: bool,
 }
@@ -77,8 +79,12 @@ impl Checker<'_> {
         if self.specialization.defaults.is_empty() {
             return None;
         }
+        let Some(instructions) = self.specializable_instructions(value) else {
+            self.specialization.refused.insert(value);
+            return None;
+        };
         let mut copies = FxHashMap::default();
-        for instruction in self.specializable_instructions(value)? {
+        for instruction in instructions {
             let operands = self.module.operands(instruction).iter().map(|it| *copies.get(it).unwrap_or(it)).collect();
             let data = self.module[instruction];
             copies.insert(instruction, self.specialized(data.op, data.ty, operands, data.span));
@@ -91,7 +97,7 @@ impl Checker<'_> {
         let (mut found, mut pending) = (FxHashSet::default(), vec![value]);
         while let Some(next) = pending.pop() {
             if !self.is_constant(next) && found.insert(next) {
-                self.can_specialize(next).then_some(())?;
+                (self.can_specialize(next) && !self.specialization.refused.contains(&next)).then_some(())?;
                 pending.extend(self.module.operands(next));
             }
         }

@@ -10,7 +10,6 @@ mod constant;
 mod declaration;
 mod expression;
 mod finish;
-pub mod limits;
 mod qualifier;
 mod scope;
 mod statement;
@@ -50,5 +49,5 @@ pub enum ConstantKey {
 pub fn check(ast: &Ast, options: &Options) -> (Option<Module>, Vec<Diagnostic>) {
     let mut checker = checker::Checker::new(ast, options);
     checker.unit();
-    (Some(checker.module).filter(|_| checker.error_count == 0), checker.diagnostics)
+    (Some(checker.module).filter(|_| !checker.log.has_errors()), checker.log.into_vec())
 }

@@ -7,12 +7,11 @@ use texelc_grammar::{Extension, Version};
 use texelc_ir::{
     Coherence, Format, Interface, Interpolation, Layout, Memory, Packing, Qualifiers, Sampling, Scope, Span, Stage,
 };
-use texelc_source::{Code, Diagnostic};
+use texelc_source::{Code, Diagnostic, limits};
 use texelc_stdlib::Requirement;
 
 use crate::availability::{COMPUTE, FRAGMENT, VULKAN};
 use crate::checker::{Checked, Checker};
-use crate::limits;
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -221,6 +220,9 @@ impl Checker<'_> {
     }
 
     fn keyword(&mut self, written: &mut Written, keyword: Keyword, span: Span) -> Checked<()> {
+        if matches!(keyword, Keyword::Attribute | Keyword::Varying) {
+            self.check_old_storage(keyword, span)?;
+        }
         let kinds = keyword_kinds(keyword, self.options.stage);
         let scope = match keyword {
             Keyword::Coherent | Keyword::QueueFamilyCoherent => Some(Scope::QueueFamily),
@@ -281,8 +283,8 @@ impl Checker<'_> {
             Kinds::LOCATION => 0..=limits::LOCATION,
             Kinds::COMPONENT | Kinds::XFB_BUFFER => 0..=3,
             Kinds::INDEX => 0..=1,
-            Kinds::SIZE_X | Kinds::SIZE_Y => 1..=1024,
-            Kinds::SIZE_Z => 1..=64,
+            Kinds::SIZE_X | Kinds::SIZE_Y => 1..=limits::GROUP_WIDTH,
+            Kinds::SIZE_Z => 1..=limits::GROUP_DEPTH,
             _ => 0..=i32::MAX as u32,
         };
         let Some(number) = u32::try_from(number).ok().filter(|number| range.contains(number)) else {

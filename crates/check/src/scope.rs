@@ -61,8 +61,8 @@ pub struct Scopes {
     /// Where the innermost scope starts in `stack`.
     start: usize,
     depth: u32,
-    /// The `precision` statements in force: a type, and whether it is below `highp`.
-    pub precisions: Vec<(Type, bool)>,
+    /// The `precision` statements in force: a type, whether it is below `highp`, and the depth of its scope.
+    precisions: Vec<(Type, bool, u32)>,
 }
 
 impl Scopes {
@@ -92,6 +92,15 @@ impl Scopes {
 
     pub fn set_latest_overload(&mut self, symbol: Symbol, function: Function) {
         self.slots[symbol].latest_overload = function.into();
+    }
+
+    pub fn set_precision(&mut self, ty: Type, relaxed: bool) {
+        self.precisions.retain(|&(other, _, depth)| (other, depth) != (ty, self.depth));
+        self.precisions.push((ty, relaxed, self.depth));
+    }
+
+    pub fn precision(&self, ty: Type) -> Option<bool> {
+        self.precisions.iter().rfind(|it| it.0 == ty).map(|&(_, relaxed, _)| relaxed)
     }
 
     pub fn bind(&mut self, name: Name, entity: Entity) {

@@ -1,17 +1,17 @@
 //! From type specifiers to types, and what the rules need to know about a type.
 
 use bitflags::bitflags;
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use texelc_grammar::ast::{BaseType, Dimension, List, Name, TypeId, Variables};
-use texelc_grammar::{Extension, Version};
+use texelc_grammar::{Extension, Symbol, Version};
 use texelc_ir::{
     ImageClass, ImageShape, ImageType, Length, Member, Scalar, Span, Stage, Struct, StructData, Type, TypeKind,
 };
-use texelc_source::{Code, Diagnostic};
+use texelc_source::{Code, Diagnostic, limits};
 use texelc_stdlib::{Builtin, BuiltinType, Dialect, Requirement};
 
 use crate::checker::{Checked, Checker, Reported};
-use crate::limits;
 use crate::qualifier::{Kinds, Written};
 use crate::scope::{Entity, redeclared};
 
@@ -46,6 +46,19 @@ pub struct Facts {
     depth: u32,
 }
 
+/// Up to this many members, comparing names is quicker than hashing them.
+const SEARCHED_MEMBERS: usize = 32;
+
+/// What is known of the shader's structs and blocks.
+#[derive(Default)]
+pub struct Structs {
+    pub facts: SecondaryMap<Struct, Facts>,
+    /// The members of those that have more than [`SEARCHED_MEMBERS`].
+    indices: FxHashMap<(Struct, Symbol), usize>,
+    /// Reflection and layouts visit every nested member of every use.
+    all_members: usize,
+}
+
 /// A member as declared, before its struct or block has judged its qualifiers.
 pub struct WrittenMember {
     pub member: Member,
@@ -61,7 +74,7 @@ impl Checker<'_> {
             TypeKind::Numeric(numeric) => leaf(Contents::of(numeric.scalar), numeric.components().into()),
             TypeKind::Image(_) | TypeKind::Sampler { .. } | TypeKind::AtomicCounter => leaf(Contents::OPAQUE, 1),
             TypeKind::Reference(_) => leaf(Contents::REFERENCE, 1),
-            TypeKind::Struct(handle) => self.struct_facts[handle],
+            TypeKind::Struct(handle) => self.structs.facts[handle],
             TypeKind::Array { element, length } => {
                 let mut facts = self.facts(element);
                 facts
@@ -206,7 +219,10 @@ impl Checker<'_> {
 
     pub fn complete_struct(&mut self, handle: Struct, members: Vec<WrittenMember>) -> Checked<Type> {
         let mut total = Facts::default();
-        for (index, WrittenMember { member, written, .. }) in members.iter().enumerate() {
+        for (index, WrittenMember { member, written, name }) in members.iter().enumerate() {
+            if members.len() > SEARCHED_MEMBERS {
+                self.structs.indices.insert((handle, name.symbol), index);
+            }
             let facts = self.facts(member.ty);
             total.contents |= facts.contents;
             total.scalars = total.scalars.saturating_add(facts.scalars);
@@ -217,9 +233,27 @@ impl Checker<'_> {
             }
         }
         self.check_type_limits(total, self.module.types[handle].span)?;
-        self.struct_facts[handle] = total;
+        self.count_members(total, self.module.types[handle].span)?;
+        self.structs.facts[handle] = total;
         self.module.types[handle].members = members.into_iter().map(|written| written.member).collect();
         Ok(self.module.types.intern(TypeKind::Struct(handle)))
+    }
+
+    pub fn count_members(&mut self, facts: Facts, span: Span) -> Checked<()> {
+        self.structs.all_members += facts.members as usize;
+        if self.structs.all_members <= limits::ALL_MEMBERS {
+            return Ok(());
+        }
+        let message = format!("the shader has more than {} members in all, counting nested ones", limits::ALL_MEMBERS);
+        Err(self.stop(span, message))
+    }
+
+    pub fn member_index(&self, handle: Struct, name: Symbol) -> Option<usize> {
+        let (members, text) = (&self.module.types[handle].members, self.text(name));
+        if members.len() > SEARCHED_MEMBERS {
+            return self.structs.indices.get(&(handle, name)).copied();
+        }
+        members.iter().position(|member| member.name == text)
     }
 
     /// `ty`, an image or an array of them, with another format.
@@ -239,7 +273,7 @@ impl Checker<'_> {
         let ty = self.type_specifier(id)?;
         let message = "a default precision is for `float`, `int` or an opaque type";
         self.ensure(self.precision_class(ty) == Some(ty), Code::Precision, self.ast[id].span, message)?;
-        self.scopes.precisions.push((ty, relaxed));
+        self.scopes.set_precision(ty, relaxed);
         Ok(())
     }
 
@@ -256,7 +290,7 @@ impl Checker<'_> {
                 .ensure(is_number || !written.has(Kinds::PRECISION), Code::Precision, span, message)
                 .map(|()| false);
         };
-        let stated = self.scopes.precisions.iter().rev().find(|(ty, _)| *ty == class).map(|&(_, relaxed)| relaxed);
+        let stated = self.scopes.precision(class);
         let own = written.has(Kinds::PRECISION).then(|| written.has(Kinds::RELAXED));
         own.or(stated).or(self.predeclared_precision(class)).ok_or_else(|| {
             let name = self.module.types.display(class).to_string();

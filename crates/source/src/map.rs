@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::Span;
+use crate::{Span, limits};
 
 /// All files of one compilation, laid end to end in one range of offsets. The first is the shader itself.
 ///
@@ -40,15 +40,12 @@ pub struct Line<'a> {
 }
 
 impl SourceMap {
-    /// The most bytes that the files may hold together.
-    pub const MAX_BYTES: usize = 64 << 20;
-
-    /// Adds a file, unless that would pass [`SourceMap::MAX_BYTES`]. A byte order mark is dropped.
+    /// Adds a file, unless that would pass [`limits::SOURCE_BYTES`]. A byte order mark is dropped.
     pub fn add(&mut self, name: Arc<str>, text: Arc<str>) -> Option<&SourceFile> {
         let text = text.strip_prefix('\u{feff}').map(Arc::from).unwrap_or(text);
         // The gap keeps offset 0 for `Span::NONE`, and the end of a file apart from the start of the next.
         let start = self.files.last().map_or(0, SourceFile::end) + 1;
-        if start as usize + text.len() > SourceMap::MAX_BYTES {
+        if start as usize - 1 + text.len() > limits::SOURCE_BYTES {
             return None;
         }
         self.files.push(SourceFile { name, text, start, renumberings: Vec::new(), line_starts: OnceLock::new() });

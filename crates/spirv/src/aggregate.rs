@@ -6,6 +6,7 @@
 use spirv::Op as Spv;
 use texelc_ir::{Layout, Length, Memory, Scalar, Space, Type, TypeKind};
 use texelc_source::Code;
+use texelc_source::limits::SPIRV_COPY_PIECES;
 
 use crate::Version;
 use crate::emitter::Emitter;
@@ -14,8 +15,6 @@ use crate::section::{Id, Words};
 
 /// The most parts, at all depths, of a value that is taken apart.
 const MAX_REBUILT_PARTS: u32 = 96;
-/// The most pieces that one load or store is copied in. Nested structs can have exponentially many.
-const MAX_PIECES: u32 = 4096;
 
 impl Emitter<'_> {
     pub fn load_converted(&mut self, source: Place) -> Id {
@@ -24,7 +23,7 @@ impl Emitter<'_> {
             return self.relayout(stored, source.ty, source.layout, None);
         }
         let temporary = self.temporary(source.ty);
-        self.copy(temporary, source, &mut { MAX_PIECES });
+        self.copy(temporary, source, &mut { SPIRV_COPY_PIECES });
         self.load_raw(temporary)
     }
 
@@ -35,7 +34,7 @@ impl Emitter<'_> {
         }
         let temporary = self.temporary(target.ty);
         self.store_raw(temporary, value);
-        self.copy(target, temporary, &mut { MAX_PIECES });
+        self.copy(target, temporary, &mut { SPIRV_COPY_PIECES });
     }
 
     fn temporary(&mut self, ty: Type) -> Place {
@@ -89,7 +88,8 @@ impl Emitter<'_> {
     fn copy(&mut self, target: Place, source: Place, pieces_left: &mut u32) {
         let (types, ty) = (&self.module.types, source.ty);
         let Some(left) = pieces_left.checked_sub(1) else {
-            let message = format!("copying this to or from a block takes more than {MAX_PIECES} loads and stores");
+            let message =
+                format!("copying this to or from a block takes more than {SPIRV_COPY_PIECES} loads and stores");
             return self.error(Code::Limit, message);
         };
         *pieces_left = left;

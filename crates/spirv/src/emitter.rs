@@ -4,6 +4,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use spirv::{Decoration, GlslStd450Op, Op};
 use texelc_ir::{Function, Module, Span, Value};
+use texelc_source::limits::{SPIRV_IDS, SPIRV_OPERANDS};
 use texelc_source::{Code, Diagnostic};
 
 use crate::capability::Requirements;
@@ -11,12 +12,9 @@ use crate::constant::Constants;
 use crate::debug::Lines;
 use crate::function::Body;
 use crate::global::Globals;
-use crate::section::{Id, MAX_INSTRUCTION_WORDS, Section, Words};
+use crate::section::{Id, Section, Words};
 use crate::types::TypeTable;
 use crate::{Environment, Options, Version};
-
-/// The least that every consumer of SPIR-V must accept.
-const MAX_ID: Id = 4_194_302;
 
 pub(crate) struct Emitter<'a> {
     pub module: &'a Module,
@@ -94,8 +92,8 @@ impl<'a> Emitter<'a> {
         self.span = self.module[self.module.entry].span;
         let entry = self.entry_point(main);
         self.name_values();
-        if self.next_id > MAX_ID {
-            self.error(Code::Limit, format!("the module needs more than SPIR-V's {MAX_ID} ids"));
+        if self.next_id > SPIRV_IDS {
+            self.error(Code::Limit, format!("the module needs more than SPIR-V's {SPIRV_IDS} ids"));
         }
         if self.errors.is_empty() { Ok(self.assemble(&entry)) } else { Err(self.errors) }
     }
@@ -136,9 +134,8 @@ impl<'a> Emitter<'a> {
     /// Reports an instruction with more operands than its length can count.
     #[inline]
     pub fn check_length(&mut self, operands: usize) {
-        const MAX_OPERANDS: usize = MAX_INSTRUCTION_WORDS - 3;
-        if operands > MAX_OPERANDS {
-            self.error(Code::Limit, format!("a SPIR-V instruction holds at most {MAX_OPERANDS} operands"));
+        if operands > SPIRV_OPERANDS {
+            self.error(Code::Limit, format!("a SPIR-V instruction holds at most {SPIRV_OPERANDS} operands"));
         }
     }
 

@@ -10,7 +10,7 @@ pub(crate) type Id = u32;
 pub(crate) type Words = SmallVec<[u32; 8]>;
 
 /// An instruction's length shares a word with its opcode.
-pub(crate) const MAX_INSTRUCTION_WORDS: usize = u16::MAX as usize;
+const MAX_INSTRUCTION_WORDS: usize = u16::MAX as usize;
 
 #[derive(Default)]
 pub(crate) struct Section {

@@ -1,5 +1,6 @@
 //! Where source text comes from.
 
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
@@ -7,7 +8,8 @@ use std::{fmt, fs, io};
 use rustc_hash::FxHashMap;
 use texelc_grammar::Resolver;
 
-use crate::{IncludeRequest, Source, SourceMap};
+use crate::limits::SOURCE_BYTES;
+use crate::{IncludeRequest, Source};
 
 /// Turns the bytes of a file into text: UTF-8, or UTF-16 after a byte order mark.
 ///
@@ -25,8 +27,10 @@ pub fn read_source(path: impl AsRef<Path>) -> io::Result<Source> {
 /// Reads and decodes a stream, but no more of it than can be compiled.
 pub fn read_source_from(name: &str, stream: impl io::Read) -> io::Result<Source> {
     let mut bytes = Vec::with_capacity(16 << 10);
-    if io::Read::read_to_end(&mut stream.take(SourceMap::MAX_BYTES as u64), &mut bytes)? == SourceMap::MAX_BYTES {
-        let message = format!("it is larger than {} MiB", SourceMap::MAX_BYTES >> 20);
+    // UTF-16 takes two bytes for each of ASCII. The preprocessor applies the exact limit.
+    let room = 2 * SOURCE_BYTES + 3;
+    if io::Read::read_to_end(&mut stream.take(room as u64), &mut bytes)? == room {
+        let message = format!("it is larger than the limit of {} MiB", SOURCE_BYTES >> 20);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
     Ok(Source::new(name, decode(&bytes)))
@@ -76,8 +80,8 @@ impl fmt::Debug for Includes {
 struct Files {
     /// What is at each path that was tried.
     by_path: FxHashMap<PathBuf, Option<Source>>,
-    /// The paths that were read, by the length of their text: only those can lead to one file.
-    by_length: FxHashMap<usize, Vec<(PathBuf, Source)>>,
+    /// `#pragma once` goes by name, so a file keeps the name under which it was first read.
+    by_real_path: FxHashMap<PathBuf, Source>,
 }
 
 impl Files {
@@ -105,19 +109,15 @@ impl Files {
         if let Some(known) = self.by_path.get(path) {
             return Ok(known.clone());
         }
-        let source = if path.is_file() { Some(self.under_first_name(path, read_source(path)?)) } else { None };
+        let source = if path.is_file() { Some(self.read_once(path)?) } else { None };
         self.by_path.insert(path.to_owned(), source.clone());
         Ok(source)
     }
 
-    /// `#pragma once` goes by name, so a file keeps the name under which it was first read.
-    fn under_first_name(&mut self, path: &Path, source: Source) -> Source {
-        let candidates = self.by_length.entry(source.text.len()).or_default();
-        let is_same = |other: &Path| matches!((path.canonicalize(), other.canonicalize()), (Ok(a), Ok(b)) if a == b);
-        if let Some((_, first)) = candidates.iter().find(|(other, first)| first.text == source.text && is_same(other)) {
-            return first.clone();
-        }
-        candidates.push((path.to_owned(), source.clone()));
-        source
+    fn read_once(&mut self, path: &Path) -> io::Result<Source> {
+        Ok(match self.by_real_path.entry(path.canonicalize()?) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(read_source(path)?).clone(),
+        })
     }
 }

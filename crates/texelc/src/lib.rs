@@ -20,7 +20,7 @@ pub use shader::{Compiled, Lowered, OpenCl, Shader, compile_opencl, compile_spir
 pub use texelc_check::{ConstantKey, Override};
 pub use texelc_grammar::{IncludeRequest, Source, Version};
 pub use texelc_passes::lower::Images;
-pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stage};
+pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stage, limits};
 pub use texelc_spirv::{Version as SpirvVersion, disassemble};
 
 // The stages, each of which can run alone.

@@ -30,6 +30,8 @@ pub struct Ast {
     pub version: Version,
     /// The `#version` directive, or [`Span::NONE`] without one.
     pub version_span: Span,
+    /// Whether `#version` names the compatibility profile.
+    pub compatibility_profile: bool,
     pub pragmas: Pragmas,
     /// Every extension that is on at any point of the unit.
     pub extensions: ExtensionSet,

@@ -1,6 +1,6 @@
 //! What the grammar's actions do: add nodes to the tree.
 
-use texelc_source::{Code, Diagnostic, Span};
+use texelc_source::{Code, Diagnostic, Log, Span};
 
 use super::stream::Shared;
 use crate::ast::*;
@@ -51,7 +51,7 @@ pub(super) fn span(start: u32, end: u32) -> Span {
 pub(crate) struct Builder<'a> {
     pub(super) nodes: Nodes,
     pub(super) items: Vec<Item>,
-    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) log: Log,
     /// Left operands and their operators, in rising precedence, that wait for a right operand.
     waiting: Vec<(Operand, Operator)>,
     stream: &'a Shared,
@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
         Builder {
             nodes,
             items: Vec::with_capacity(16),
-            diagnostics: Vec::new(),
+            log: Log::default(),
             waiting: Vec::with_capacity(16),
             stream,
             void: symbols.intern("void"),
@@ -83,11 +83,11 @@ impl<'a> Builder<'a> {
 
     #[cold]
     fn error(&mut self, span: Span, message: &str) {
-        self.diagnostics.push(Diagnostic::error(Code::Syntax, span, message));
+        self.log.push(Diagnostic::error(Code::Syntax, span, message));
     }
 
     pub(super) fn item(&mut self, declaration: DeclId) {
-        if let (Some(extensions), true) = (self.stream.last_close.get(), self.diagnostics.is_empty()) {
+        if let Some(extensions) = self.stream.last_close.get().filter(|_| !self.log.has_errors()) {
             self.items.push(Item { declaration, extensions });
         }
     }
@@ -137,11 +137,7 @@ impl<'a> Builder<'a> {
                 Some(index) => {
                     base = expressions.push(Expr { kind: ExprKind::Index { base, index }, span: name.span.to(span) })
                 }
-                None => self.diagnostics.push(Diagnostic::error(
-                    Code::Syntax,
-                    span,
-                    "expected an index between the brackets",
-                )),
+                None => self.log.push(Diagnostic::error(Code::Syntax, span, "expected an index between the brackets")),
             }
         }
         base

@@ -40,7 +40,7 @@ pub(crate) fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Res
             Err(ParseError::UnrecognizedEof { expected, .. }) => (error::unexpected_end(&stream, &expected), None),
             _ => (None, None),
         };
-        for diagnostic in tree.diagnostics.drain(..).chain(error) {
+        for diagnostic in std::mem::take(&mut tree.log).into_vec().into_iter().chain(error) {
             stream.preprocessor.report(diagnostic);
         }
         let Some((found, error_offset)) = found else { break };
@@ -50,11 +50,11 @@ pub(crate) fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Res
         restart = Some(Restart { error_offset, tokens_before: stream.count });
     }
 
-    let Preprocessor { version, version_span, pragmas, extensions_ever, symbols, sources, diagnostics, .. } =
+    let Preprocessor { version, version_span, compatibility_profile, pragmas, symbols, sources, log, .. } =
         stream.preprocessor;
-    let Builder { items, nodes, .. } = tree;
-    let value = Ast { version, version_span, pragmas, extensions: extensions_ever, items, symbols, nodes };
-    Output { value, sources, diagnostics }
+    let (Builder { items, nodes, .. }, extensions) = (tree, stream.preprocessor.extensions_ever);
+    let value = Ast { version, version_span, compatibility_profile, pragmas, extensions, items, symbols, nodes };
+    Output { value, sources, diagnostics: log.into_vec() }
 }
 
 /// Where the parser started again: after the first `;` that followed an error.

@@ -68,7 +68,10 @@ impl<'a> Stream<'a> {
                 }
             },
             Kind::String => {
-                let value = literal::string(text);
+                let value = literal::string(text).unwrap_or_else(|message| {
+                    preprocessor.report(Diagnostic::error(Code::Character, token.span, message));
+                    String::new()
+                });
                 add(ExprKind::String(preprocessor.symbols.intern(&value)))
             }
             _ => Terminal::Unexpected,
@@ -90,7 +93,7 @@ impl Iterator for Stream<'_> {
             kind => kind.terminal(),
         };
         if matches!(token.kind, Kind::Semicolon | Kind::RightBrace) {
-            self.shared.last_close.set((!self.preprocessor.failed).then_some(self.preprocessor.extensions));
+            self.shared.last_close.set((!self.preprocessor.log.has_errors()).then_some(self.preprocessor.extensions));
         }
         self.recent[self.count % RECENT] = token;
         self.count += 1;

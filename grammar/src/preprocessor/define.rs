@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
+use texelc_source::limits::MACRO_PARAMETERS;
 use texelc_source::{Code, Diagnostic, Span};
 
 use super::directive::{Outcome, fault};
@@ -31,8 +32,6 @@ pub(super) struct Piece {
     /// The parameter that the token names, if any.
     pub(super) parameter: Option<u8>,
 }
-
-const MAX_PARAMETERS: usize = u8::MAX as usize;
 
 /// What a word means to the preprocessor.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -141,8 +140,8 @@ impl Preprocessor<'_> {
             if parameters.contains(&name.symbol) {
                 return fault(Code::Macro, name.span, format!("two parameters are named {}", self.describe(name)));
             }
-            if parameters.len() == MAX_PARAMETERS {
-                return fault(Code::Limit, name.span, format!("a macro has at most {MAX_PARAMETERS} parameters"));
+            if parameters.len() == MACRO_PARAMETERS {
+                return fault(Code::Limit, name.span, format!("a macro has at most {MACRO_PARAMETERS} parameters"));
             }
             parameters.push(name.symbol);
             let after = self.next_in_line();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
+use texelc_source::limits::{EXPANDED_TOKENS, MACRO_NESTING, TOKEN_BYTES};
 use texelc_source::{Code, Diagnostic, Span};
 
 use super::define::{Binding, MacroId, Piece};
@@ -10,13 +11,6 @@ use super::directive::Outcome;
 use super::{Preprocessor, Token};
 use crate::lexer::{self, Kind};
 use crate::literal;
-
-/// How deep macro uses may nest in arguments, and operators in an `#if`. These are the only recursions.
-const MAX_NESTING: usize = 200;
-/// How many tokens all expansions together may handle. It stops macros that double at each step.
-const MAX_EXPANDED_TOKENS: usize = 1 << 23;
-/// The longest token that `#` and `##` may make.
-const MAX_TOKEN_BYTES: usize = 4096;
 
 /// Ranges of the scratch stack.
 type Arguments = SmallVec<[Range<usize>; 8]>;
@@ -173,7 +167,9 @@ impl Preprocessor<'_> {
         let next = self.macros.pieces[body.clone()].first().copied();
         if let (Kind::Hash, Some(Piece { parameter: Some(index), .. })) = (token.kind, next) {
             body.start += 1;
-            let text = literal::quote(&self.spell_all(&self.scratch[arguments[usize::from(index)].clone()]));
+            let argument = &self.scratch[arguments[usize::from(index)].clone()];
+            // That many tokens are too long already.
+            let text = literal::quote(&self.spell_all(&argument[..argument.len().min(TOKEN_BYTES)]));
             let string = self.make_bounded_token(Kind::String, &text, token);
             return self.scratch.push(string);
         }
@@ -218,8 +214,8 @@ impl Preprocessor<'_> {
     }
 
     fn make_bounded_token(&mut self, kind: Kind, text: &str, like: Token) -> Token {
-        if text.len() > MAX_TOKEN_BYTES {
-            self.exceed(like.span, format!("this makes a token of more than {MAX_TOKEN_BYTES} bytes"));
+        if text.len() > TOKEN_BYTES {
+            self.exceed(like.span, format!("this makes a token of more than {TOKEN_BYTES} bytes"));
         }
         self.spend(text.len() / size_of::<Token>(), like.span);
         self.make_token(kind, text, like)
@@ -236,16 +232,16 @@ impl Preprocessor<'_> {
     /// Counts work against the limit, and says whether to go on.
     fn spend(&mut self, tokens: usize, span: Span) -> bool {
         self.expanded_tokens += tokens;
-        if self.expanded_tokens > MAX_EXPANDED_TOKENS && !self.stopped {
-            self.exceed(span, format!("expanding macros takes more than {MAX_EXPANDED_TOKENS} tokens"));
+        if self.expanded_tokens > EXPANDED_TOKENS && !self.stopped {
+            self.exceed(span, format!("expanding macros takes more than {EXPANDED_TOKENS} tokens"));
         }
         !self.stopped
     }
 
     /// Runs one level of a recursion, unless that is one too many.
     pub(super) fn nested<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.nesting == MAX_NESTING {
-            self.exceed(span, format!("this is nested more than {MAX_NESTING} deep"));
+        if self.nesting == MACRO_NESTING {
+            self.exceed(span, format!("this is nested more than {MACRO_NESTING} deep"));
             return None;
         }
         self.nesting += 1;

@@ -1,15 +1,12 @@
 //! `#include`, and knowing when a file need not be read again.
 
-use texelc_source::{Code, Diagnostic, SourceMap, Span};
+use texelc_source::limits::{INCLUDE_DEPTH, INCLUDED_FILES, SOURCE_BYTES};
+use texelc_source::{Code, Diagnostic, Span};
 
 use super::directive::{Outcome, fault};
 use super::{Input, Preprocessor};
 use crate::lexer::{self, Kind};
 use crate::{IncludeRequest, Source, Symbol, literal};
-
-const MAX_DEPTH: usize = 100;
-/// How many files may be read, repeats included. It stops files that each include the next twice.
-const MAX_FILES: usize = 50_000;
 
 /// Why a second `#include` of a file may have no effect.
 #[derive(Clone, Copy)]
@@ -59,11 +56,12 @@ impl Preprocessor<'_> {
     pub(super) fn include(&mut self, directive: Span) -> Outcome {
         let (path, relative, path_span) = self.include_path()?;
         let span = directive.to(path_span);
-        if self.includers.len() == MAX_DEPTH {
-            let error = Diagnostic::error(Code::Limit, span, format!("includes are nested more than {MAX_DEPTH} deep"));
+        if self.includers.len() == INCLUDE_DEPTH {
+            let error =
+                Diagnostic::error(Code::Limit, span, format!("includes are nested more than {INCLUDE_DEPTH} deep"));
             self.stop(error.with_help("a file that includes itself needs `#pragma once` or an `#ifndef` guard"));
-        } else if self.sources.files().len() >= MAX_FILES {
-            self.exceed(span, format!("the shader includes more than {MAX_FILES} files"));
+        } else if self.sources.files().len() >= INCLUDED_FILES {
+            self.exceed(span, format!("the shader includes more than {INCLUDED_FILES} files"));
         }
         if self.stopped {
             return Ok(());
@@ -120,7 +118,7 @@ impl Preprocessor<'_> {
     /// Enters a file in the source map. One that is too large reads as empty.
     pub(super) fn open(&mut self, source: Source, cause: Span) -> Input {
         let Some(file) = self.sources.add(source.name.clone(), source.text) else {
-            self.exceed(cause, format!("the shader has more than {} MiB of text", SourceMap::MAX_BYTES >> 20));
+            self.exceed(cause, format!("the shader has more than {} MiB of text", SOURCE_BYTES >> 20));
             return Input::default();
         };
         Input {

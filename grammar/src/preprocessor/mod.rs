@@ -12,7 +12,8 @@ use std::sync::Arc;
 
 use cranelift_entity::packed_option::ReservedValue;
 use rustc_hash::FxHashMap;
-use texelc_source::{Code, Diagnostic, SourceMap, Span};
+use texelc_source::limits::{TOKEN_BYTES, TOKENS};
+use texelc_source::{Code, Diagnostic, Log, SourceMap, Span};
 
 use crate::ast::Pragmas;
 use crate::lexer::{self, Kind};
@@ -20,9 +21,6 @@ use crate::{ExtensionSet, Interner, Options, Resolver, Source, Symbol, Version};
 use condition::Group;
 use define::Macros;
 use include::{Guard, GuardSearch};
-
-/// After this many diagnostics, the rest of the shader is not read.
-const MAX_DIAGNOSTICS: usize = 1000;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
@@ -81,6 +79,7 @@ pub(crate) struct Preprocessor<'a> {
     /// A stack of the arguments and results of the expansions under way.
     scratch: Vec<Token>,
     nesting: usize,
+    lexed_tokens: usize,
     expanded_tokens: usize,
     /// For text output: the directives that were met and must stay, with the offsets of their ends.
     kept_directives: Option<Vec<(u32, String)>>,
@@ -88,9 +87,8 @@ pub(crate) struct Preprocessor<'a> {
     started: bool,
     /// Whether a fault has ended the reading.
     stopped: bool,
-    compatibility_profile: bool,
 
-    pub(crate) failed: bool,
+    pub(crate) compatibility_profile: bool,
     pub(crate) version: Version,
     pub(crate) version_span: Span,
     pub(crate) extensions: ExtensionSet,
@@ -98,7 +96,7 @@ pub(crate) struct Preprocessor<'a> {
     pub(crate) pragmas: Pragmas,
     pub(crate) symbols: Interner,
     pub(crate) sources: SourceMap,
-    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) log: Log,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -114,12 +112,12 @@ impl<'a> Preprocessor<'a> {
             pending: Vec::new(),
             scratch: Vec::new(),
             nesting: 0,
+            lexed_tokens: 0,
             expanded_tokens: 0,
             kept_directives: None,
             started: false,
             stopped: false,
             compatibility_profile: false,
-            failed: false,
             version: options.version.unwrap_or_default(),
             version_span: Span::NONE,
             extensions: ExtensionSet::EMPTY,
@@ -127,7 +125,7 @@ impl<'a> Preprocessor<'a> {
             pragmas: Pragmas::default(),
             symbols: Interner::with_capacity(expected_words),
             sources: SourceMap::default(),
-            diagnostics: Vec::new(),
+            log: Log::default(),
         };
         let shader = preprocessor.open(source, Span::NONE);
         for (name, replacement) in options.defines {
@@ -174,6 +172,7 @@ impl<'a> Preprocessor<'a> {
     fn lex(&mut self) -> Token {
         let previous_end = self.input.offset();
         let (kind, span) = self.scan();
+        self.lexed_tokens += 1;
         // A line break takes the indentation with it, so the first token of a line seems to touch it.
         let spaced = span.start != previous_end || !self.input.mid_line;
         let mut token = Token { spaced, ..Token::without_text(kind, span) };
@@ -181,7 +180,19 @@ impl<'a> Preprocessor<'a> {
             token.symbol =
                 self.symbols.intern(&self.input.text[(span.start - self.input.start) as usize..self.input.position]);
         }
+        if self.lexed_tokens > TOKENS || (span.end - span.start) as usize > TOKEN_BYTES {
+            self.check_token_limits(token);
+        }
         token
+    }
+
+    #[cold]
+    fn check_token_limits(&mut self, token: Token) {
+        if self.lexed_tokens > TOKENS {
+            self.exceed(token.span, format!("the shader has more than {TOKENS} tokens"));
+        } else if token.kind.has_text() {
+            self.exceed(token.span, format!("this token is longer than {TOKEN_BYTES} bytes"));
+        }
     }
 
     /// Like [`Preprocessor::lex`], for when the text is of no interest.
@@ -236,15 +247,11 @@ impl<'a> Preprocessor<'a> {
 
     #[cold]
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
-        // An argument is expanded once for each of its uses, and so would its faults be.
-        if self.stopped || self.diagnostics.last() == Some(&diagnostic) {
-            return;
+        if !self.stopped {
+            self.log.push(diagnostic);
         }
-        let span = diagnostic.span;
-        self.failed |= diagnostic.is_error();
-        self.diagnostics.push(diagnostic);
-        if self.diagnostics.len() == MAX_DIAGNOSTICS {
-            self.exceed(span, format!("stopping after {MAX_DIAGNOSTICS} errors and warnings"));
+        if self.log.is_full() {
+            self.end_input();
         }
     }
 
@@ -252,6 +259,10 @@ impl<'a> Preprocessor<'a> {
     #[cold]
     fn stop(&mut self, diagnostic: Diagnostic) {
         self.report(diagnostic);
+        self.end_input();
+    }
+
+    fn end_input(&mut self) {
         self.stopped = true;
         self.pending.clear();
         self.includers.clear();

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use texelc_source::Line;
+use texelc_source::limits::PREPROCESSED_BYTES;
 
 use super::{Preprocessor, Token};
 use crate::lexer::{self, Kind};
@@ -67,6 +68,12 @@ impl Preprocessor<'_> {
             let token = self.next_token();
             for (offset, directive) in self.kept_directives.iter_mut().flat_map(|kept| kept.drain(..)) {
                 listing.add_directive(self.sources.line(offset), &directive);
+            }
+            if listing.text.len() > PREPROCESSED_BYTES {
+                self.exceed(
+                    token.span,
+                    format!("the preprocessed text has more than {} MiB", PREPROCESSED_BYTES >> 20),
+                );
             }
             if token.kind == Kind::End {
                 break;

@@ -204,8 +204,8 @@ fn an_error_in_a_macro_is_at_its_use() {
 #[test]
 fn a_flood_of_errors_is_cut_short() {
     let output = parse(&"int 1;".repeat(5000));
-    assert_eq!(output.diagnostics.len(), 1001);
-    assert_eq!(output.diagnostics[1000].code, texelc_source::Code::Limit);
+    assert_eq!(output.diagnostics.len(), 101);
+    assert_eq!(output.diagnostics[100].code, texelc_source::Code::Limit);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use texelc_stdlib::{Operation, Overload, Parameter, Passing};
 
 use super::Argument;
 use crate::checker::{Checked, Checker};
-use crate::expression::{Access, componentwise};
+use crate::expression::{Access, Place, componentwise};
 
 impl Checker<'_> {
     pub(super) fn call_builtin(
@@ -127,9 +127,25 @@ impl Checker<'_> {
         let Some(place) = input.place().filter(|place| place.space == Space::Input) else {
             return Err(self.error(Code::Operands, input.span, "only an input of the shader can be interpolated"));
         };
+        if self.environment.version.es && self.selects_field(place) {
+            let message = "GLSL ES cannot interpolate a component, or a member of a struct";
+            return Err(self.error(Code::Operands, input.span, message));
+        }
         let whole = self.module.pointer_type(inputs[0]).pointee;
         let value = self.at(span).push(op, whole, inputs);
         Ok(if place.swizzle.is_empty() { value } else { self.at(span).swizzle(value, &place.swizzle) })
+    }
+
+    /// Whether `place` lies inside a vector, or inside a struct that is no block.
+    fn selects_field(&self, place: &Place) -> bool {
+        let types = &self.module.types;
+        let mut ty = self.module.pointer_type(place.root).pointee;
+        !place.swizzle.is_empty()
+            || place.indices.iter().any(|&index| {
+                let outer = ty;
+                ty = types.part(outer, self.module.integer(index).unwrap_or(0) as u32);
+                outer.is_vector() || types.as_struct(outer).is_some_and(|data| data.block.is_none())
+            })
     }
 
     /// `debugPrintfEXT(format, values...)`

@@ -3,7 +3,7 @@
 use texelc_grammar::Extension;
 use texelc_grammar::ast::{InterfaceBlock, Name};
 use texelc_ir::{BlockInfo, Global, Layout, Packing, Space, Span, Struct, StructData, Type, TypeKind, layout};
-use texelc_source::{Code, Diagnostic};
+use texelc_source::{Code, Diagnostic, limits};
 use texelc_stdlib::Requirement;
 
 use crate::checker::{Checked, Checker};
@@ -146,7 +146,7 @@ impl Checker<'_> {
             let alignment = written.number(Kinds::ALIGN).or(block.number(Kinds::ALIGN)).unwrap_or(1);
             let offset = layout::align_up(start, alignment.max(footprint.alignment));
             end = offset.saturating_add(footprint.size);
-            self.ensure(end < u32::MAX, Code::Limit, span, "a block must be smaller than 4 GiB")?;
+            self.ensure(end <= limits::BLOCK_BYTES, Code::Limit, span, "a block must be smaller than 4 GiB")?;
             extents.push((offset, end, span));
             member.placement = Some((offset, layout));
             member.qualifiers = written.memory().union(block.memory());

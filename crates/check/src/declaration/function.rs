@@ -3,6 +3,7 @@
 use texelc_grammar::Symbol;
 use texelc_grammar::ast::{self, List, StmtId};
 use texelc_ir::{Block, Function, FunctionData, ImageClass, Op, Qualifiers, Space, Span, Type, TypeKind, Value};
+use texelc_source::limits::{OVERLOADS, PARAMETERS};
 use texelc_source::{Code, Diagnostic};
 use texelc_stdlib::Passing;
 
@@ -54,6 +55,9 @@ impl Checker<'_> {
         self.check_sized(result, span)?;
         self.check_computable(result, span)?;
         self.is_relaxed(result, &written, span)?;
+        if syntax.parameters.len() > PARAMETERS {
+            return Err(self.error(Code::Limit, span, format!("a function has at most {PARAMETERS} parameters")));
+        }
         let (mut parameters, mut qualifiers) =
             (Vec::with_capacity(syntax.parameters.len()), smallvec::SmallVec::<[_; 4]>::new());
         for parameter in &self.ast[syntax.parameters] {
@@ -107,6 +111,9 @@ impl Checker<'_> {
     }
 
     fn new_function(&mut self, name: ast::Name, result: Type, parameters: &[Parameter]) -> Checked<Function> {
+        if self.overloads(name.symbol).count() == OVERLOADS {
+            return Err(self.stop(name.span, format!("more than {OVERLOADS} functions have this name")));
+        }
         let function = if self.text(name.symbol) == "main" {
             let is_plain = result == Type::VOID && parameters.is_empty();
             self.ensure(is_plain, Code::Signature, name.span, "the entry point must be `void main()`")?;

@@ -220,7 +220,8 @@ impl Checker<'_> {
         let new = Claim { space, start, end, components, scalar: vector.map(|vector| vector.scalar), interface, span };
         let may_alias =
             self.options.stage == Stage::Vertex && space == Space::Input && self.options.dialect != Dialect::Vulkan;
-        if let Some(old) = self.locations.claims.iter().find(|old| !may_alias && old.collides_with(&new)) {
+        let rivals = if may_alias { &[][..] } else { &self.locations.claims };
+        if let Some(old) = rivals.iter().find(|old| old.collides_with(&new)) {
             let message = match old.components & components {
                 0 => "this location is shared, and taken with another scalar type or interpolation".to_owned(),
                 _ => format!("location {} is taken", start.max(old.start)),

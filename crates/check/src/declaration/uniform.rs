@@ -106,6 +106,7 @@ impl Checker<'_> {
                 self.report(diagnostic.with_help("put it in a uniform block, or in a `layout(push_constant)` one"))
             );
         }
+        self.count_members(self.facts(ty), span)?;
         let binding = if self.holds(ty, Contents::OPAQUE) { Kinds::DESCRIPTOR } else { Kinds::empty() };
         self.allow(written, Kinds::UNIFORM | Kinds::PRECISION | Kinds::LOCATION | binding, "a plain uniform")?;
         let initial = declarator.initialiser.map(|initialiser| self.initialiser(initialiser, ty)).transpose()?;

@@ -55,6 +55,7 @@ impl Checker<'_> {
     }
 
     fn equal_part(&mut self, left: Value, right: Value, index: u32, span: Span) -> Value {
+        self.spend(usize::from(self.module.is_constant(left)));
         let [left, right] = [left, right].map(|whole| self.at(span).extract(whole, index));
         self.equal(left, right, span)
     }

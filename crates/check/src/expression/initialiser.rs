@@ -4,6 +4,7 @@ use texelc_grammar::Extension;
 use texelc_grammar::ast::{ExprId, ExprKind, List};
 use texelc_ir::{Length, Op, Span, Type, Value, Values};
 use texelc_source::Code;
+use texelc_source::limits::LISTED_SCALARS;
 
 use crate::availability::PACK_420;
 use crate::checker::{Checked, Checker};
@@ -77,6 +78,9 @@ impl Checker<'_> {
             values.push(self.initialiser(part, part_type)?);
         }
         let ty = if array.is_some() { self.module.types.array(self.ty(values[0]), Length::Fixed(count)) } else { ty };
+        if self.facts(ty).scalars > LISTED_SCALARS {
+            return Err(self.error(Code::Limit, span, format!("this value holds more than {LISTED_SCALARS} scalars")));
+        }
         Ok(self.at(span).emit(Op::Construct, ty, &values))
     }
 }

@@ -119,6 +119,7 @@ impl Checker<'_> {
         }
         let mut result = self.value(first)?;
         for &(op, right, span) in links.iter().rev() {
+            self.check_budget(span)?;
             result = match op {
                 None => self.value(right)?,
                 Some(op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr)) => {

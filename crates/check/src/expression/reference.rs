@@ -106,7 +106,7 @@ impl Checker<'_> {
         let types = &self.module.types;
         let block = types[handle].block.unwrap_or_default();
         let last = block.layout.and_then(|it| layout::members(types, handle, it).last());
-        match last.filter(|_| !self.struct_facts[handle].contents.contains(Contents::UNSIZED)) {
+        match last.filter(|_| !self.structs.facts[handle].contents.contains(Contents::UNSIZED)) {
             Some(last) => Ok(layout::align_up(last.offset + last.footprint.size, block.reference_alignment)),
             None => Err(self.error(Code::ArraySize, span, "arithmetic on a reference needs a block of known size")),
         }

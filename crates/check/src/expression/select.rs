@@ -93,8 +93,7 @@ impl Checker<'_> {
             }
             _ => return Err(self.unknown_field(ty, field)),
         };
-        let text = self.text(field.symbol);
-        let Some(index) = self.module.types[handle].members.iter().position(|member| member.name == text) else {
+        let Some(index) = self.member_index(handle, field.symbol) else {
             return Err(self.unknown_field(ty, field));
         };
         match &mut base {

@@ -3,6 +3,7 @@
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use texelc_ir::{Binding, Global, Op, Space};
+use texelc_source::limits::BINDING;
 use texelc_stdlib::Dialect;
 
 use crate::checker::Checker;
@@ -31,6 +32,10 @@ impl Checker<'_> {
                 while let Some(clash) = self.slots(global, first).find(|slot| taken.contains(slot)) {
                     first.binding = clash.binding + 1;
                 }
+                if first.binding > BINDING {
+                    self.stop(self.module[global].span, format!("no binding up to {BINDING} is left for this"));
+                    return;
+                }
                 taken.extend(self.slots(global, first));
             }
             self.module[global].binding = Some(first);
@@ -48,7 +53,7 @@ impl Checker<'_> {
             }
             _ => 1,
         };
-        (0..count.min(crate::limits::BINDING)).map(move |offset| Binding { binding: first.binding + offset, ..first })
+        (0..count.min(BINDING)).map(move |offset| Binding { binding: first.binding + offset, ..first })
     }
 
     fn used_globals(&self) -> EntitySet<Global> {

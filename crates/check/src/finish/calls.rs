@@ -16,7 +16,7 @@ enum Visit {
 
 impl Checker<'_> {
     pub(super) fn check_calls(&mut self) {
-        if !self.signatures[self.module.entry].is_defined && self.error_count == 0 {
+        if !self.signatures[self.module.entry].is_defined && !self.log.has_errors() {
             let span = self.ast.items.last().map_or(self.ast.version_span, |item| self.ast[item.declaration].span);
             self.report(
                 Diagnostic::error(Code::NoEntryPoint, span, "the shader has no `main`")

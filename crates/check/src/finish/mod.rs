@@ -6,6 +6,7 @@ mod precise;
 
 use texelc_ir::{Span, Stage};
 use texelc_source::Code;
+use texelc_source::limits::GLOBALS;
 
 pub use precise::Precise;
 
@@ -17,7 +18,10 @@ impl Checker<'_> {
         self.environment.extensions = self.ast.extensions;
         self.check_calls();
         self.check_atomic_parameters();
-        if self.error_count > 0 {
+        if let Some(global) = self.module.globals.values().nth(GLOBALS) {
+            self.error(Code::Limit, global.span, format!("the shader has more than {GLOBALS} global variables"));
+        }
+        if self.log.has_errors() {
             return;
         }
         self.check_references_are_defined();

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use texelc_grammar::ast::{Attribute, ExprId, List, StmtId, StmtKind};
 use texelc_ir::{Block, Case, ControlKind, Math, Number, Op, Scalar, Span, Type, Value};
+use texelc_source::limits::SWITCH_LABELS;
 use texelc_source::{Code, Diagnostic};
 
 use crate::checker::{Checked, Checker};
@@ -68,6 +69,9 @@ impl Checker<'_> {
                     if let Ok(bits) = self.label(label, selector) {
                         self.check_label_is_new(seen.insert(Some(bits), span), span);
                         section.case.labels.push(bits);
+                    }
+                    if seen.len() > SWITCH_LABELS {
+                        self.stop(span, format!("this `switch` has more than {SWITCH_LABELS} labels"));
                     }
                 }
                 (StmtKind::Default, Some(section)) => {

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 use texelc_ir::kernel::Resource;
 use texelc_ir::{Builder, Case, ControlKind, Global, Module, Name, Op, Space, Type, Value, Values};
+use texelc_source::limits::KERNEL_INDEXED_RESOURCES;
 use texelc_source::{Code, Diagnostic};
 
 use super::Options;
@@ -12,8 +13,6 @@ use super::build::{operands, rewrite_all, unsigned_index};
 
 /// The length of a runtime-sized array that is indexed by a variable, unless the options give one.
 const DEFAULT_COUNT: u32 = 8;
-/// Each element costs arguments, of which a driver need only take 1024 bytes.
-const MAX_COUNT: u32 = 256;
 
 /// The array and index that each new global stands for.
 #[derive(Default)]
@@ -106,12 +105,14 @@ impl Splitter<'_> {
     }
 
     fn within_limit(&mut self, builder: &Builder, array: Global, count: u32) -> u32 {
-        if count <= MAX_COUNT {
+        if count <= KERNEL_INDEXED_RESOURCES {
             return count;
         }
         let array = &builder.module[array];
-        let message =
-            format!("a kernel can choose among at most {MAX_COUNT} resources, but `{}` has {count}", array.name);
+        let message = format!(
+            "a kernel can choose among at most {KERNEL_INDEXED_RESOURCES} resources, but `{}` has {count}",
+            array.name
+        );
         self.error.get_or_insert(
             Diagnostic::error(Code::Limit, builder.span, message).with_label(array.span, "declared here"),
         );

@@ -2,17 +2,12 @@
 
 use rustc_hash::FxHashSet;
 use texelc_ir::{Module, Op, Space, Span, Stage, Type, TypeKind, Value, layout};
+use texelc_source::limits::{KERNEL_BLOCK_BYTES, KERNEL_INVOCATIONS, KERNEL_PRIVATE_SCALARS, KERNEL_SHARED_BYTES};
 use texelc_source::{Code, Diagnostic};
 
 use super::build::walk_all;
 use super::memory::layout_of;
 use crate::structure::scalar_count;
-
-/// Drivers keep private variables on a stack, and crash when it overflows.
-const MAX_PRIVATE_SCALARS: u32 = 1 << 16;
-const MAX_SHARED_BYTES: u32 = 1 << 24;
-const MAX_BLOCK_BYTES: u32 = i32::MAX as u32;
-const MAX_INVOCATIONS: u64 = 1 << 16;
 
 /// Gives the size of a workgroup, if the shader can be lowered.
 pub fn check(module: &Module) -> Result<[u32; 3], Vec<Diagnostic>> {
@@ -31,8 +26,8 @@ fn group_size(module: &Module) -> Result<[u32; 3], Diagnostic> {
     let [Some(x), Some(y), Some(z)] = size else { return Err(unfrozen(span)) };
     let size = [x, y, z].map(|axis| axis as u32);
     let invocations = size.iter().fold(1u64, |product, &axis| product.saturating_mul(axis.into()));
-    if !(1..=MAX_INVOCATIONS).contains(&invocations) {
-        let message = format!("a kernel's workgroup has 1 to {MAX_INVOCATIONS} invocations, not {x} x {y} x {z}");
+    if !(1..=KERNEL_INVOCATIONS).contains(&invocations) {
+        let message = format!("a kernel's workgroup has 1 to {KERNEL_INVOCATIONS} invocations, not {x} x {y} x {z}");
         return Err(Diagnostic::error(Code::Limit, span, message));
     }
     Ok(size)
@@ -85,9 +80,9 @@ impl Checker<'_> {
                 }
                 return;
             }
-            Space::Workgroup => (pointer.pointee, MAX_SHARED_BYTES),
-            Space::Handle => (pointer.pointee, MAX_BLOCK_BYTES),
-            Space::Uniform | Space::Storage | Space::PushConstant => (element, MAX_BLOCK_BYTES),
+            Space::Workgroup => (pointer.pointee, KERNEL_SHARED_BYTES),
+            Space::Handle => (pointer.pointee, KERNEL_BLOCK_BYTES),
+            Space::Uniform | Space::Storage | Space::PushConstant => (element, KERNEL_BLOCK_BYTES),
             _ => return,
         };
         if layout::footprint(types, ty, layout_of(pointer)).size > limit {
@@ -97,8 +92,8 @@ impl Checker<'_> {
     }
 
     fn private(&mut self, ty: Type, span: Span) {
-        if scalar_count(self.module, ty).is_some_and(|count| count > MAX_PRIVATE_SCALARS) {
-            let message = format!("an invocation's own variable can hold at most {MAX_PRIVATE_SCALARS} scalars");
+        if scalar_count(self.module, ty).is_some_and(|count| count > KERNEL_PRIVATE_SCALARS) {
+            let message = format!("an invocation's own variable can hold at most {KERNEL_PRIVATE_SCALARS} scalars");
             self.report(Diagnostic::error(Code::Limit, span, message).with_help("keep the data in a buffer"));
         }
     }

@@ -5,10 +5,8 @@ use rustc_hash::FxHashMap;
 use texelc_ir::{
     Block, Builder, Function, FunctionData, Memory, Module, Op, Replacements, Type, Value, Values, copy_block,
 };
+use texelc_source::limits::SPECIALISED_INSTRUCTIONS;
 use texelc_source::{Code, Diagnostic};
-
-/// Helpers that permute their images can need exponentially many copies.
-const MAX_COPIED_VALUES: usize = 1 << 20;
 
 /// What a copy of a function knows about one argument.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -34,7 +32,7 @@ pub(super) fn specialise_helpers(module: &mut Module) -> Result<(), Diagnostic> 
     }
     let mut pending = vec![module.entry];
     let mut seen = EntitySet::new();
-    let max_values = module.values.len() + MAX_COPIED_VALUES;
+    let max_values = module.values.len() + SPECIALISED_INSTRUCTIONS;
     let mut specialiser =
         Specialiser { module, copies: FxHashMap::default(), replacements: Replacements::default(), max_values };
     while let Some(function) = pending.pop() {
@@ -128,7 +126,7 @@ impl Specialiser<'_> {
     fn too_many_copies(&self, call: Value, callee: Function) -> Diagnostic {
         let name = &self.module[callee].name;
         let message =
-            format!("copying `{name}` for these arguments passes the limit of {MAX_COPIED_VALUES} instructions");
+            format!("copying `{name}` for these arguments passes the limit of {SPECIALISED_INSTRUCTIONS} instructions");
         Diagnostic::error(Code::Limit, self.module[call].span, message).with_help(
             "a function is copied for each combination of images and samplers that it gets: \
              put them in an array and pass an index",

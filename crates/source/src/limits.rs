@@ -1,0 +1,103 @@
+//! What texelc refuses, so that no shader can exhaust the stack, time or memory. `docs/limits.md` is made from this.
+
+/// One limit, for the manual.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    /// The stage or target that has it.
+    pub area: &'static str,
+    pub what: &'static str,
+    pub most: u64,
+}
+
+macro_rules! limits {
+    ($($area:literal { $(#[doc = $what:literal] $name:ident: $ty:ty = $most:expr;)* })*) => {
+        $($(#[doc = $what] pub const $name: $ty = $most;)*)*
+
+        pub const ALL: &[Limit] = &[$($(Limit { area: $area, what: $what, most: $name as u64 },)*)*];
+    };
+}
+
+limits! {
+    "Text" {
+        /// Bytes of a shader and its includes, as UTF-8
+        SOURCE_BYTES: usize = 32 << 20;
+        /// Tokens and line breaks in them
+        TOKENS: usize = 1 << 23;
+        /// Bytes of one name, number or string
+        TOKEN_BYTES: usize = 4096;
+        /// Includes inside one another
+        INCLUDE_DEPTH: usize = 100;
+        /// Files included, counting repeats that no guard prevents
+        INCLUDED_FILES: usize = 50_000;
+        /// Parameters of a macro
+        MACRO_PARAMETERS: usize = 255;
+        /// Macro uses inside one another's arguments, and operators inside one another in an `#if`
+        MACRO_NESTING: usize = 200;
+        /// Tokens that expanding macros handles
+        EXPANDED_TOKENS: usize = 1 << 23;
+        /// Bytes of preprocessed text
+        PREPROCESSED_BYTES: usize = 64 << 20;
+    }
+    "Code" {
+        /// Statements and expressions inside one another. Chains such as `a + b + c` and `else if` do not nest
+        NESTING: u32 = 200;
+        /// Instructions and constants in all functions
+        INSTRUCTIONS: usize = 1 << 22;
+        /// Instructions copied to specialise functions for their images and samplers
+        SPECIALISED_INSTRUCTIONS: usize = 1 << 20;
+        /// Parameters of a function
+        PARAMETERS: usize = 255;
+        /// Functions of one name
+        OVERLOADS: usize = 1024;
+        /// Labels of a `switch`
+        SWITCH_LABELS: usize = 16_383;
+        /// Global variables and resources
+        GLOBALS: usize = 65_535;
+        /// Errors reported, after which compiling stops; and warnings reported, after which it goes on
+        DIAGNOSTICS: usize = 100;
+    }
+    "Types and layouts" {
+        /// Arrays and structs inside one another
+        TYPE_DEPTH: u32 = 64;
+        /// Members of a struct or block, counting nested ones
+        TYPE_MEMBERS: u32 = 16_383;
+        /// Scalars in a type
+        TYPE_SCALARS: u64 = 1 << 31;
+        /// Scalars in a value whose parts are listed, by a constructor or in braces
+        LISTED_SCALARS: u64 = 1 << 22;
+        /// Members of all structs and blocks, counting nested ones at each use
+        ALL_MEMBERS: usize = 1 << 20;
+        /// Bytes of a block
+        BLOCK_BYTES: u32 = u32::MAX - 1;
+        /// `set`
+        SET: u32 = 62;
+        /// `binding`
+        BINDING: u32 = 65_534;
+        /// `location`
+        LOCATION: u32 = 4094;
+        /// `local_size_x` and `local_size_y`
+        GROUP_WIDTH: u32 = 1024;
+        /// `local_size_z`
+        GROUP_DEPTH: u32 = 64;
+    }
+    "SPIR-V" {
+        /// Ids in a module
+        SPIRV_IDS: u32 = 4_194_302;
+        /// Operands of an instruction, such as the elements of a constant array
+        SPIRV_OPERANDS: usize = 65_532;
+        /// Loads and stores that copy one struct to or from a block
+        SPIRV_COPY_PIECES: u32 = 4096;
+    }
+    "OpenCL C and running" {
+        /// Invocations in a workgroup
+        KERNEL_INVOCATIONS: u64 = 1 << 16;
+        /// Scalars in a variable of one invocation, which drivers keep on a stack
+        KERNEL_PRIVATE_SCALARS: u32 = 1 << 16;
+        /// Bytes of a `shared` variable
+        KERNEL_SHARED_BYTES: u32 = 1 << 24;
+        /// Bytes of a block, without an array whose size is open
+        KERNEL_BLOCK_BYTES: u32 = i32::MAX as u32;
+        /// Resources in an array that is indexed at run time
+        KERNEL_INDEXED_RESOURCES: u32 = 256;
+    }
+}
