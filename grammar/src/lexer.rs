@@ -138,7 +138,9 @@ fn line_comment(lexer: &mut Lexer<Kind>) {
     loop {
         let rest = lexer.remainder();
         let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-        match end.checked_sub(1).and_then(|last| Some(last + continuation_length(&rest[last..])?)) {
+        // In Shift JIS, GBK and Big5 a character may end in the byte of a backslash. Its first byte is no UTF-8.
+        let last = end.checked_sub(1).filter(|&last| !rest[..last].ends_with("\u{fffd}".as_bytes()));
+        match last.and_then(|last| Some(last + continuation_length(&rest[last..])?)) {
             Some(next_line) => lexer.bump(next_line),
             None => return lexer.bump(end),
         }

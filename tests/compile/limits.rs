@@ -79,7 +79,8 @@ fn nesting_compiles_up_to_its_limit() {
         assert_refused("", &nest(10 * depth), depth);
     }
     let depth = limits::TYPE_DEPTH as usize;
-    let structs = |depth| "struct S0 { int a; };".to_owned() + &each(depth, |i| format!("struct S{} {{ S{i} a; }};", i + 1));
+    let structs =
+        |depth| "struct S0 { int a; };".to_owned() + &each(depth, |i| format!("struct S{} {{ S{i} a; }};", i + 1));
     let copy = format!("layout(binding = 1) buffer C {{ S{0} a, b; }}; S{0} c;", depth - 2);
     assert_compiles(&(structs(depth - 2) + &copy), "c = a; if (c != b) b = c;");
     assert_refused(&structs(depth), "", depth);
@@ -118,7 +119,11 @@ fn counts_have_limits() {
     assert_refused(&format!("int {};", list(limits::GLOBALS, "g")), "", limits::GLOBALS);
     let labels = each(limits::SWITCH_LABELS + 1, |i| format!("case {i}:"));
     assert_refused("", &format!("switch (k) {{ {labels} break; }}"), limits::SWITCH_LABELS);
-    assert_refused(&(wide_struct(10_000) + &each(200, |i| format!("struct T{i} {{ S s; }};"))), "", limits::ALL_MEMBERS);
+    assert_refused(
+        &(wide_struct(10_000) + &each(200, |i| format!("struct T{i} {{ S s; }};"))),
+        "",
+        limits::ALL_MEMBERS,
+    );
     assert_refused(&(wide_struct(10_000) + "S a, b;"), &"a == b;".repeat(200), limits::INSTRUCTIONS);
     assert_refused(&format!("int {};", "x".repeat(limits::TOKEN_BYTES + 1)), "", limits::TOKEN_BYTES);
     assert_refused(&" ".repeat(limits::SOURCE_BYTES), "", limits::SOURCE_BYTES >> 20);

@@ -1,7 +1,7 @@
 //! Carries out a plan. Jobs run in parallel, and their messages come in the order of the inputs.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,7 +12,7 @@ use texelc::{Diagnostics, Options, Shader, Source, Stage};
 
 use crate::flags::MessageFormat;
 use crate::output::{self, STANDARD_STREAM};
-use crate::plan::{Destination, Job, Plan, Product};
+use crate::plan::{Destination, Job, Plan, Product, RuleTarget};
 
 const STDIN_NAME: &str = "<stdin>";
 
@@ -130,7 +130,7 @@ fn make(plan: &Plan, job: &Job) -> Result<Made, Failure> {
     let mut shader = match plan.product {
         Product::Preprocessed | Product::Rule => {
             let texelc::Compiled { output, warnings } = texelc::preprocess(source, &options)?;
-            let text = if let Product::Rule = plan.product { rule(job, &warnings) } else { output };
+            let text = if let Product::Rule = plan.product { rule(job, &warnings)? } else { output };
             return Ok(Made { bytes: text.into(), warnings, stage: None, reflection: None });
         }
         Product::OpenCl => Shader::for_opencl(source, &options)?,
@@ -153,30 +153,39 @@ fn make(plan: &Plan, job: &Job) -> Result<Made, Failure> {
     Ok(Made { bytes, stage: Some(shader.module.stage), warnings: shader.warnings, reflection })
 }
 
-fn rule(job: &Job, read: &Diagnostics) -> String {
-    output::make_rule(&job.rule_target, read.files().filter(|&file| file != STDIN_NAME))
+fn rule(job: &Job, read: &Diagnostics) -> Result<String, String> {
+    let target = match &job.rule_target {
+        RuleTarget::Given(target) => target.clone(),
+        RuleTarget::File(path) => output::escape_for_make(&path.to_string_lossy())?,
+    };
+    output::make_rule(&target, read.files().filter(|&file| file != STDIN_NAME))
 }
 
-/// The main output goes last, so that a build tool takes the job for unfinished if any other write fails.
+/// The main output goes last, so that a build tool takes the job for unfinished if it is cut short.
 fn write(job: &Job, made: &Made, stdout: &mut Vec<u8>) -> Result<(), String> {
-    let mut write = |path: &Path, bytes: &[u8]| {
-        if path != STANDARD_STREAM {
-            return output::write_file(path, bytes);
-        }
-        stdout.extend_from_slice(bytes);
-        Ok(())
+    let reflection = made.reflection.as_ref().map(Reflection::to_json);
+    let rule = job.rule_file.as_ref().map(|_| rule(job, &made.warnings)).transpose()?;
+    let main = match (&job.output, made.stage) {
+        (Destination::Path(path), _) => Some(path.clone()),
+        (Destination::NamedForStage, Some(stage)) => Some(Path::new(&stage.name()[..4]).with_extension("spv")),
+        _ => None,
     };
-    if let Some((path, reflection)) = job.reflection.as_ref().zip(made.reflection.as_ref()) {
-        write(path, reflection.to_json().as_bytes())?;
-    }
-    if let Some(path) = &job.rule_file {
-        write(path, rule(job, &made.warnings).as_bytes())?;
-    }
-    match (&job.output, made.stage) {
-        (Destination::Path(path), _) => write(path, &made.bytes),
-        (Destination::NamedForStage, Some(stage)) => {
-            write(&Path::new(&stage.name()[..4]).with_extension("spv"), &made.bytes)
-        }
-        _ => Ok(()),
+    let outputs = [
+        job.reflection.as_deref().zip(reflection.as_deref().map(str::as_bytes)),
+        job.rule_file.as_deref().zip(rule.as_deref().map(str::as_bytes)),
+        main.as_deref().zip(Some(made.bytes.as_slice())),
+    ];
+    let (streams, files): (Vec<_>, Vec<_>) =
+        outputs.into_iter().flatten().partition(|(path, _)| *path == STANDARD_STREAM);
+    files.iter().try_for_each(|(path, _)| check_not_included(path, &made.warnings))?;
+    streams.iter().for_each(|(_, bytes)| stdout.extend_from_slice(bytes));
+    output::write_files(&files)
+}
+
+fn check_not_included(output: &Path, read: &Diagnostics) -> Result<(), String> {
+    let is_output = |real: PathBuf| output.canonicalize().is_ok_and(|output| output == real);
+    match read.files().skip(1).find(|file| Path::new(file).canonicalize().is_ok_and(is_output)) {
+        Some(file) => Err(format!("the output would replace `{file}`, which the shader includes")),
+        None => Ok(()),
     }
 }

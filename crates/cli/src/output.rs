@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use texelc_runtime::files::StagedFile;
+
 /// The name of standard input and of standard output.
 pub const STANDARD_STREAM: &str = "-";
 
@@ -45,13 +47,31 @@ impl Words {
 }
 
 /// A rule that Make and Ninja read. `target` is taken as it is.
-pub fn make_rule<'a>(target: &str, files: impl Iterator<Item = &'a str>) -> String {
-    let prerequisites: String = files.map(|file| format!(" {}", escape_for_make(file))).collect();
-    format!("{target}:{prerequisites}\n")
+pub fn make_rule<'a>(target: &str, files: impl Iterator<Item = &'a str>) -> Result<String, String> {
+    let prerequisites = files.map(|file| Ok(format!(" {}", escape_for_make(file)?)));
+    Ok(format!("{target}:{}\n", prerequisites.collect::<Result<String, String>>()?))
 }
 
-pub fn escape_for_make(path: &str) -> String {
-    path.replace('$', "$$").replace(' ', r"\ ").replace('#', r"\#")
+pub fn escape_for_make(path: &str) -> Result<String, String> {
+    let mut escaped = String::new();
+    for character in path.chars() {
+        match character {
+            // Make would run the rest of the name as a command.
+            _ if character == ';' || character.is_control() => {
+                return Err(format!("a Make rule cannot name {path:?}, which holds {character:?}"));
+            }
+            '$' => escaped.push('$'),
+            // On Windows it follows a drive's letter, where Make expects it.
+            ':' if cfg!(windows) => {}
+            ' ' | '#' | ':' => {
+                let backslashes = escaped.len() - escaped.trim_end_matches('\\').len();
+                escaped += &r"\".repeat(backslashes + 1);
+            }
+            _ => {}
+        }
+        escaped.push(character);
+    }
+    Ok(escaped)
 }
 
 /// Whether this is a device, a pipe or the like, which can be written to but not replaced.
@@ -69,18 +89,22 @@ pub fn write_stdout(bytes: &[u8]) -> Result<(), String> {
     }
 }
 
-/// Writes a file so that a reader sees the old contents or the new, and never a part.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), String> {
-    // Replacing a link would break it, and `/dev/stdout` is one.
-    let outcome = if path.is_symlink() || is_special(path) { fs::write(path, bytes) } else { replace(path, bytes) };
-    outcome.map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+/// Writes the files in order. A failure leaves all older ones as they were, and a reader never sees a part of one.
+pub fn write_files(files: &[(&Path, &[u8])]) -> Result<(), String> {
+    let complain = |path: &Path, error: io::Error| format!("cannot write `{}`: {error}", path.display());
+    let mut staged = Vec::new();
+    for &(path, bytes) in files {
+        staged.extend(stage(path, bytes).map_err(|error| complain(path, error))?.map(|file| (path, file)));
+    }
+    staged.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| complain(path, error)))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+/// What cannot be replaced is written at once: a device, a link to nothing, or a link such as `/dev/stdout`.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<StagedFile>> {
+    let leads_to_stream = || path.starts_with("/dev") || path.starts_with("/proc");
+    if is_special(path) || path.is_symlink() && (leads_to_stream() || !path.exists()) {
+        return fs::write(path, bytes).map(|()| None);
+    }
+    let mut file = StagedFile::create(path)?;
+    file.write(bytes).map(|()| Some(file))
 }

@@ -32,9 +32,15 @@ pub struct Job {
     pub stage: Option<Stage>,
     pub output: Destination,
     pub reflection: Option<PathBuf>,
-    /// The target of the Make rule.
-    pub rule_target: String,
+    pub rule_target: RuleTarget,
     pub rule_file: Option<PathBuf>,
+}
+
+/// What the Make rule says is made.
+pub enum RuleTarget {
+    /// In Make's own syntax.
+    Given(String),
+    File(PathBuf),
 }
 
 #[derive(Clone)]
@@ -61,8 +67,8 @@ impl Plan {
 }
 
 fn product(flags: &Flags) -> Result<Product, String> {
-    let extension = flags.output.as_deref().and_then(Path::extension).and_then(OsStr::to_str);
-    let target = flags.target.unwrap_or(match extension {
+    let extension = flags.output.as_deref().and_then(Path::extension).map(OsStr::to_ascii_lowercase);
+    let target = flags.target.unwrap_or(match extension.as_deref().and_then(OsStr::to_str) {
         Some("cl") => Target::Opencl,
         Some("wgsl") => Target::Wgsl,
         Some("metal") => Target::Msl,
@@ -143,10 +149,7 @@ fn job(flags: &Flags, product: &Product, input: &Path, stage: Option<Stage>, onl
         stage,
         output,
         reflection: flags.reflect.clone(),
-        rule_target: flags
-            .rule_target
-            .clone()
-            .unwrap_or_else(|| crate::output::escape_for_make(&target.to_string_lossy())),
+        rule_target: flags.rule_target.clone().map_or_else(|| RuleTarget::File(target.clone()), RuleTarget::Given),
         rule_file: flags.rule_file.clone().or_else(|| flags.with_rule.then(|| target.with_added_extension("d"))),
     }
 }

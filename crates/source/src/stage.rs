@@ -7,9 +7,9 @@ pub enum Stage {
 }
 
 impl Stage {
-    /// The stage with this name, or with this file extension: `compute` or `comp`.
+    /// The stage with this name, or with this file extension: `compute` or `comp`, in either case.
     pub fn from_name(name: &str) -> Option<Stage> {
-        match name {
+        match name.to_ascii_lowercase().as_str() {
             "vertex" | "vert" => Some(Stage::Vertex),
             "fragment" | "frag" => Some(Stage::Fragment),
             "compute" | "comp" => Some(Stage::Compute),

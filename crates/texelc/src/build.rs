@@ -21,7 +21,9 @@ pub struct Built {
 impl Built {
     /// The lines that tell Cargo what to watch and which warnings to show. The build script prints them.
     pub fn cargo_directives(&self) -> String {
-        let inputs = self.inputs.iter().map(|path| format!("cargo::rerun-if-changed={}\n", path.display()));
+        // What follows a line break in a name would be read as another directive.
+        let paths = self.inputs.iter().map(|path| path.to_string_lossy()).filter(|path| !path.contains('\n'));
+        let inputs = paths.map(|path| format!("cargo::rerun-if-changed={path}\n"));
         inputs.chain(self.warnings.lines().map(|line| format!("cargo::warning={line}\n"))).collect()
     }
 }
@@ -79,7 +81,10 @@ fn file_error(path: &Path) -> impl FnOnce(io::Error) -> Error {
     |source| Error::File { path: path.to_owned(), source }
 }
 
+/// Leaves an older file whole if it fails.
 fn write_words(path: &Path, words: &[u32]) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, crate::spirv_bytes(words))
+    let partial = path.with_added_extension("part");
+    fs::write(&partial, crate::spirv_bytes(words))?;
+    fs::rename(partial, path)
 }

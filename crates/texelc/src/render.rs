@@ -1,10 +1,11 @@
 //! A diagnostic as text: one line in the form that editors match, and codespan's excerpt under it.
 
+use std::io::{self, Write};
 use std::ops::Range;
 
 use codespan_reporting::diagnostic::{self as codespan, LabelStyle};
 use codespan_reporting::files::{Error, Files};
-use codespan_reporting::term::termcolor::Buffer;
+use codespan_reporting::term::termcolor::{Buffer, ColorSpec, WriteColor};
 use codespan_reporting::term::{self, Config};
 
 use crate::{Diagnostic, Diagnostics, SourceMap, Span};
@@ -18,7 +19,8 @@ pub(crate) fn severity_name(diagnostic: &Diagnostic) -> &'static str {
 
 pub(crate) fn render(all: &Diagnostics, diagnostic: &Diagnostic, colour: bool) -> String {
     let Diagnostic { code, message, span, .. } = diagnostic;
-    let (location, severity) = (all.location(*span), severity_name(diagnostic));
+    let (location, message) = (on_one_line(&all.location(*span).to_string()), on_one_line(message));
+    let severity = severity_name(diagnostic);
     let heading = if colour {
         let hue = if diagnostic.is_error() { 31 } else { 33 };
         format!("\x1b[1m{location}: \x1b[{hue}m{severity}:\x1b[39m {message}\x1b[0m [{code}]\n")
@@ -42,15 +44,47 @@ fn excerpt(all: &Diagnostics, diagnostic: &Diagnostic, colour: bool) -> Option<S
         } else if let Some(label) = label(sources, LabelStyle::Secondary, other.span) {
             report.labels.push(label.with_message(&other.message));
         } else if other.span != Span::NONE {
-            report.notes.push(format!("{}: {}", all.location(other.span), other.message));
+            report.notes.push(on_one_line(&format!("{}: {}", all.location(other.span), other.message)));
         }
     }
     report.notes.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
 
-    let mut buffer = if colour { Buffer::ansi() } else { Buffer::no_color() };
+    let mut buffer = Inert(if colour { Buffer::ansi() } else { Buffer::no_color() });
     term::emit_to_write_style(&mut buffer, &Config::default(), &Excerpts(sources), &report).ok()?;
     // Codespan's own heading is the first line.
-    Some(std::str::from_utf8(buffer.as_slice()).ok()?.split_once('\n')?.1.to_owned())
+    Some(std::str::from_utf8(buffer.0.as_slice()).ok()?.split_once('\n')?.1.to_owned())
+}
+
+fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// A buffer in which no text of the shader can steer the terminal. Only colours pass as they are.
+struct Inert(Buffer);
+
+impl Write for Inert {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
+        self.0.write_all(text.as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+impl WriteColor for Inert {
+    fn supports_color(&self) -> bool {
+        self.0.supports_color()
+    }
+
+    fn set_color(&mut self, colour: &ColorSpec) -> io::Result<()> {
+        self.0.set_color(colour)
+    }
+
+    fn reset(&mut self) -> io::Result<()> {
+        self.0.reset()
+    }
 }
 
 /// Marks the first line of `span`.
@@ -60,7 +94,9 @@ fn label(sources: &SourceMap, style: LabelStyle, span: Span) -> Option<codespan:
     let line = file.line_range(file.line_index(span.start)).filter(|line| line.len() <= MAX_QUOTED_BYTES)?;
     let line_end = line.start + file.text()[line].trim_end().len();
     let Range { start, end } = file.range(span);
-    Some(codespan::Label::new(style, (index, sources.line(span.start)?.file), start..end.min(line_end).max(start)))
+    // `#line 0` gives a line number that codespan panics on.
+    let name = sources.line(span.start).filter(|line| line.number > 0)?.file;
+    Some(codespan::Label::new(style, (index, name), start..end.min(line_end).max(start)))
 }
 
 /// A file of the source map, and the name that `#line` gives it at the place in question.
@@ -70,11 +106,11 @@ struct Excerpts<'a>(&'a SourceMap);
 
 impl<'a> Files<'a> for Excerpts<'a> {
     type FileId = FileId<'a>;
-    type Name = &'a str;
+    type Name = String;
     type Source = &'a str;
 
-    fn name(&'a self, (_, name): FileId<'a>) -> Result<&'a str, Error> {
-        Ok(name)
+    fn name(&'a self, (_, name): FileId<'a>) -> Result<String, Error> {
+        Ok(on_one_line(name))
     }
 
     fn source(&'a self, (index, _): FileId<'a>) -> Result<&'a str, Error> {

@@ -8,7 +8,8 @@ const OTHER_STAGES: &[&str] =
 
 /// `comp`, for `a.comp` and for `a.comp.glsl`.
 fn extension(name: &str) -> &str {
-    name.strip_suffix(".glsl").unwrap_or(name).rsplit_once('.').map_or("", |(_, extension)| extension)
+    let mut extensions = name.rsplit('.').take(name.matches('.').count());
+    extensions.find(|extension| !extension.eq_ignore_ascii_case("glsl")).unwrap_or_default()
 }
 
 pub(crate) fn from_name(name: &str) -> Option<Stage> {
@@ -17,7 +18,7 @@ pub(crate) fn from_name(name: &str) -> Option<Stage> {
 
 /// Whether the name is that of a shader of any stage, and not of a file to include.
 pub(crate) fn is_shader(name: &str) -> bool {
-    from_name(name).is_some() || OTHER_STAGES.contains(&extension(name))
+    from_name(name).is_some() || OTHER_STAGES.iter().any(|other| other.eq_ignore_ascii_case(extension(name)))
 }
 
 /// The error for a shader whose stage nothing gives.

@@ -53,6 +53,34 @@ b.in:20:18: error: the macro `A` is defined again, differently [T0112]
 }
 
 #[test]
+fn no_name_or_source_can_steer_a_terminal_or_forge_a_line() {
+    let source = Source::new("a\nb.comp:1:1: error\x1b[2J.comp", "#version 450\n#error \"\x1b[2J\u{9b}\" /* \x07 */");
+    let found = Shader::new(source, &Options::default()).unwrap_err();
+    let text = found.to_string();
+    assert!(!text.contains(|c: char| c.is_control() && c != '\n') && !text.contains("\nb.comp"), "{text:?}");
+    assert!(!found.render(true).contains("\x1b[2J"));
+    assert!(found.to_json_lines().contains(r#""file":"a\nb.comp:1:1: error\u001b[2J.comp""#));
+}
+
+#[test]
+fn odd_file_names_survive_preprocessing() {
+    let name = r#"C:\new "dir"\*/é??/.glsl"#;
+    let includes = Includes::callback(move |_| Ok(Source::new(name, "void main() { missing; }")));
+    let source = Source::new("a.comp", "#version 450\n#include <b>");
+    let text = texelc::preprocess(source, &Options { includes, ..Options::default() }).unwrap().output;
+    let found = errors(&text, &Options::default());
+    assert_eq!(found.location(found.iter().next().unwrap().span).file, name);
+}
+
+#[test]
+fn any_line_number_can_be_shown() {
+    for number in [0, i32::MAX] {
+        let found = errors(&format!("#version 450\n#line {number}\nint a; int a;"), &Options::default());
+        assert!(found.to_string().starts_with(&format!("a.comp:{number}:12: error")), "{found}");
+    }
+}
+
+#[test]
 fn a_very_long_line_is_not_quoted() {
     let found = errors(&format!("#version 450\n{}$", " ".repeat(100_000)), &Options::default());
     assert_eq!(found.to_string().trim_end(), "a.comp:2:100001: error: `$` is not a character of GLSL [T0101]");

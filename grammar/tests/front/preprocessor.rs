@@ -173,6 +173,8 @@ fn faults_are_reported_at_their_line() {
         ("#version 310", "main:1 VersionDirective"),
         ("#pragma shader_stage(geometry)", "main:1 Unsupported"),
         ("int a;\n/* b\n", "main:2 Character"),
+        (r#"int a = "\q";"#, "main:1 Character: `\\q` starts no valid escape"),
+        (r#"int a = "\xg";"#, "main:1 Character"),
         ("int\u{a0}a;", "main:1 Character: outside comments"),
     ] {
         assert_findings(&parse(text), &[expected]);

@@ -1,8 +1,8 @@
 use crate::Project;
 
-const EMPTY: &str = "#version 450\nvoid main() {}\n";
-const WRONG: &str = "#version 450\nvoid main() {\n    missing = 1;\n}\n";
-const FILL: &str = "#version 450
+pub const EMPTY: &str = "#version 450\nvoid main() {}\n";
+pub const WRONG: &str = "#version 450\nvoid main() {\n    missing = 1;\n}\n";
+pub const FILL: &str = "#version 450
 // Fills the picture.
 layout(binding = 3, rgba8) uniform writeonly image2D picture;
 layout(binding = 4) uniform sampler2D spare;
@@ -158,46 +158,6 @@ fn dependency_rules_escape_their_paths() {
     assert_eq!(project.text("rule"), format!("$(OUT): {files}"));
     project.output("-MD src/a.comp -o $.spv");
     assert_eq!(project.text("$.spv.d"), format!("$$.spv: {files}"));
-}
-
-#[test]
-fn files_as_people_save_them_give_the_same_module() {
-    let project = Project::new(&[("a.comp", FILL)]);
-    let expected = project.output("a.comp -o -");
-    let marked = format!("\u{feff}{FILL}");
-    for bytes in [
-        marked.replace('\n', "\r\n").into_bytes(),
-        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        [b"/* caf\xe9*/ // \xe9\n", FILL.as_bytes()].concat(),
-    ] {
-        project.write("a.comp", bytes);
-        assert_eq!(project.output("a.comp -o -"), expected);
-    }
-}
-
-#[test]
-fn a_failure_leaves_older_outputs_whole_and_other_inputs_compiled() {
-    let project = Project::new(&[("a.comp", WRONG), ("a.comp.spv", "old"), ("b.comp", EMPTY), ("c.comp", "#error c")]);
-    let outcome = project.run("-c -MD c.comp b.comp gone.comp a.comp");
-    let headings: Vec<&str> = outcome.stderr.lines().filter_map(|line| Some(line.split_once(": error")?.0)).collect();
-    assert_eq!((outcome.status, headings), (1, vec!["c.comp:1:1", "texelc", "a.comp:3:5"]));
-    assert_eq!(project.text("a.comp.spv"), "old");
-    assert_eq!(project.files(), ["a.comp", "a.comp.spv", "b.comp", "b.comp.spv", "b.comp.spv.d", "c.comp"]);
-    project.assert_fails("b.comp -o gone/b.spv", 1, "cannot write `gone/b.spv`");
-}
-
-#[cfg(unix)]
-#[test]
-fn links_and_devices_are_written_through() {
-    let project = Project::new(&[("a.comp", EMPTY), ("real", "old")]);
-    std::os::unix::fs::symlink("real", project.path("link")).unwrap();
-    let permissions = project.path("real").metadata().unwrap().permissions();
-    project.output("a.comp -o link");
-    assert!(project.path("link").is_symlink());
-    assert_eq!(project.read("real"), project.output("a.comp -o /dev/stdout"));
-    project.output("a.comp -o new");
-    assert_eq!(project.path("new").metadata().unwrap().permissions(), permissions);
 }
 
 #[test]

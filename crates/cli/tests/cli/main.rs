@@ -3,6 +3,8 @@
 mod cmake;
 mod compile;
 mod explain;
+#[cfg(unix)]
+mod files;
 mod run;
 
 use std::fs;
@@ -56,8 +58,18 @@ impl Project {
     }
 
     fn run_with_input(&self, arguments: &str, input: &str) -> Outcome {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_texelc"));
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        self.spawn(Command::new(env!("CARGO_BIN_EXE_texelc")).args(arguments.split_whitespace()), input)
+    }
+
+    /// Runs a line of the shell, in which `texelc` is the binary under test.
+    #[cfg(unix)]
+    fn shell(&self, line: &str) -> Outcome {
+        let script = format!(r#"texelc() {{ "$0" "$@"; }}; {line}; exit $?"#);
+        self.spawn(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_texelc")]), "")
+    }
+
+    fn spawn(&self, command: &mut Command, input: &str) -> Outcome {
+        command.current_dir(self.0.path());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
