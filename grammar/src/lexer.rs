@@ -138,13 +138,17 @@ fn line_comment(lexer: &mut Lexer<Kind>) {
     loop {
         let rest = lexer.remainder();
         let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-        // In Shift JIS, GBK and Big5 a character may end in the byte of a backslash. Its first byte is no UTF-8.
-        let last = end.checked_sub(1).filter(|&last| !rest[..last].ends_with("\u{fffd}".as_bytes()));
+        let last = end.checked_sub(1).filter(|&last| !ends_mid_character(&rest[..last]));
         match last.and_then(|last| Some(last + continuation_length(&rest[last..])?)) {
             Some(next_line) => lexer.bump(next_line),
             None => return lexer.bump(end),
         }
     }
+}
+
+/// In Shift JIS, GBK and Big5, a character may end in the byte of a backslash. Its first byte decodes as U+FFFD.
+fn ends_mid_character(bytes: &[u8]) -> bool {
+    bytes.ends_with("\u{fffd}".as_bytes())
 }
 
 fn block_comment(lexer: &mut Lexer<Kind>) -> Kind {
@@ -186,7 +190,7 @@ pub(crate) fn join_split_tokens(text: &Arc<str>) -> Arc<str> {
             continue;
         }
         let Some(length) = continuation_length(&bytes[start..]) else { continue };
-        if bytes.get(start + length).is_none_or(u8::is_ascii_whitespace) {
+        if bytes.get(start + length).is_none_or(u8::is_ascii_whitespace) || ends_mid_character(&bytes[..start]) {
             continue;
         }
         joined.push_str(&text[joined.len()..start]);

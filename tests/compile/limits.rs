@@ -20,7 +20,7 @@ fn on_small_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
 }
 
 /// Makes every output, and gives the size of the largest.
-fn make_everything(text: &str) -> Result<usize, Diagnostics> {
+fn make_everything(text: &str, tunes: &[Tune]) -> Result<usize, Diagnostics> {
     let (source, plain) = (Source::new("a.comp", text), Options::default());
     let shader = Shader::new(source.clone(), &plain)?;
     let mut sizes = vec![
@@ -31,7 +31,7 @@ fn make_everything(text: &str) -> Result<usize, Diagnostics> {
     for options in [Options { debug: true, ..plain.clone() }, Options { optimise: true, ..plain.clone() }] {
         sizes.push(texelc::disassemble(&Shader { options, ..shader.clone() }.spirv()?).unwrap().len());
     }
-    for tune in [Tune::Portable, Tune::Cpu] {
+    for &tune in tunes {
         sizes.push(texelc::compile_opencl(source.clone(), &Options { tune, ..plain.clone() })?.output.source.len());
     }
     Ok(sizes.into_iter().fold(0, usize::max))
@@ -40,8 +40,18 @@ fn make_everything(text: &str) -> Result<usize, Diagnostics> {
 #[track_caller]
 fn assert_compiles(globals: &str, body: &str) {
     let text = shader(globals, body);
-    let size = on_small_stack(|| make_everything(&text)).unwrap();
-    assert!(size < 1000 * text.len(), "{} bytes became {size}", text.len());
+    let size = on_small_stack(|| make_everything(&text, &[Tune::Portable, Tune::Cpu])).unwrap();
+    assert!(size < 500 * text.len(), "{} bytes became {size}", text.len());
+}
+
+/// `--tune cpu` inlines every call, and so has lower limits.
+#[track_caller]
+fn assert_compiles_unless_widened(globals: &str, body: &str) {
+    let text = shader(globals, body);
+    on_small_stack(|| make_everything(&text, &[Tune::Portable])).unwrap();
+    let options = Options { tune: Tune::Cpu, ..Options::default() };
+    let errors = on_small_stack(|| texelc::compile_opencl(Source::new("a.comp", &*text), &options).err());
+    assert!(errors.iter().flatten().all(|error| error.code == Code::Limit));
 }
 
 #[track_caller]
@@ -59,7 +69,7 @@ fn long_chains_compile() {
     assert_compiles("", &(each(1000, |i| format!("if (k == {i}) n = {i}; else ")) + "n = 0;"));
     assert_compiles("", &format!("switch (k) {{ {} }}", each(500, |i| format!("case {i}: n += {i};"))));
     let calls = each(2000, |i| format!("void f{}() {{ if (n > 0) f{i}(); }}", i + 1));
-    assert_compiles(&format!("void f0() {{ n++; }} {calls}"), "f2000();");
+    assert_compiles_unless_widened(&format!("void f0() {{ n++; }} {calls}"), "f2000();");
     let sum = format!("layout(constant_id = 0) const int S = 1; int a[S{}];", " + S".repeat(5000));
     assert_compiles(&sum, "n = a[k];");
 }
@@ -69,13 +79,13 @@ fn nesting_compiles_up_to_its_limit() {
     let depth = limits::NESTING as usize;
     for (open, close) in [("abs(", ")"), ("k + (", ")"), ("k > d[1] ? d[k] : ", ""), ("d[", "]"), ("f(", ")")] {
         let nest = |depth| format!("n = {}k{};", open.repeat(depth), close.repeat(depth));
-        assert_compiles("int f(int a) { return a; }", &nest(depth - 5));
+        assert_compiles_unless_widened("int f(int a) { return a; }", &nest(depth - 5));
         assert_refused("int f(int a) { return a; }", &nest(10 * depth), depth);
     }
     for open in ["{", "if (k-- > n) {", "while (k-- > n) {", "do { if (k > 9) return;", "switch (k++) { case 1:"] {
         let close = if open.starts_with("do") { "} while (k-- > n);" } else { "}" };
         let nest = |depth| format!("{} n++; {}", open.repeat(depth), close.repeat(depth));
-        assert_compiles("", &nest(depth - 5));
+        assert_compiles_unless_widened("", &nest(depth - 5));
         assert_refused("", &nest(10 * depth), depth);
     }
     let depth = limits::TYPE_DEPTH as usize;
@@ -89,14 +99,32 @@ fn nesting_compiles_up_to_its_limit() {
 #[test]
 fn what_doubles_at_each_step_is_kept_small_or_refused() {
     let calls = each(60, |i| format!("void f{}() {{ f{i}(); f{i}(); }}", i + 1));
-    assert_compiles(&format!("void f0() {{ n++; }} {calls}"), "f60();");
+    assert_compiles_unless_widened(&format!("void f0() {{ n++; }} {calls}"), "f60();");
     assert_compiles("layout(binding = 1) buffer C { int a[9000][9000], b[9000][9000]; };", "a[k][n] = b[n][k];");
 
     let structs = each(60, |i| format!("struct S{} {{ S{i} a, b; }};", i + 1));
     assert_refused(&format!("struct S0 {{ int a; }}; {structs}"), "", limits::TYPE_MEMBERS);
     let constants = each(30, |i| format!("const int a{}{} = {{ a{i}, a{i} }};", i + 1, "[2]".repeat(i + 1)));
-    assert_refused(&format!("const int a0 = 1; {constants}"), "", limits::LISTED_SCALARS);
+    assert_refused(&format!("const int a0 = 1; {constants}"), "", limits::CONSTANT_SCALARS);
     assert_refused("int a[100000][100000];", "", limits::TYPE_SCALARS);
+}
+
+#[test]
+fn output_does_not_grow_with_the_square_of_the_source() {
+    let (variables, sum) = (each(500, |i| format!("int v{i} = n;")), each(500, |i| format!("n += v{i};")));
+    let exits = each(500, |i| format!("v{i}++; if (n == {i}) break;"));
+    assert_compiles("", &format!("{variables} while (n > 0) {{ {exits} }} {sum}"));
+
+    let table = format!("const int TABLE[] = {{ {} }}; int copy[2000];", each(2000, |i| format!("{i},")));
+    let text = shader(&table, &"copy = TABLE; n = copy[n];".repeat(100));
+    assert!(make_everything(&text, &[Tune::Portable]).unwrap() < 50 * text.len());
+    let program = texelc::compile_opencl(Source::new("a.comp", text), &Options::default()).unwrap().output;
+    texelc_tests::opencl::assert_compiles(&program);
+
+    let chain = each(2100, |i| format!("int g{i}; void f{}() {{ g{i}++; f{i}(); }}", i + 1));
+    let text = shader(&format!("void f0() {{}} {chain}"), "f2100();");
+    let errors = texelc::compile_opencl(Source::new("a.comp", text), &Options::default()).unwrap_err();
+    assert!(errors.to_string().contains(&limits::KERNEL_PASSED_GLOBALS.to_string()));
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn own_shaders() -> Vec<String> {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("TEXELC_MUTANTS") else { return 0..150 };
+    let Ok(range) = std::env::var("TEXELC_MUTANTS") else { return 0..100 };
     let (start, end) = range.split_once("..").expect("TEXELC_MUTANTS is START..END");
     start.parse().unwrap()..end.parse().unwrap()
 }

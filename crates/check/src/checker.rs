@@ -35,6 +35,8 @@ pub struct Checker<'a> {
     nesting: u32,
     /// How many values the module may come to hold. It is zero once checking has stopped.
     value_budget: usize,
+    /// The scalars in the constant arrays and structs so far, which text output must spell out.
+    pub listed_scalars: u64,
 
     pub signatures: SecondaryMap<Function, Signature>,
     pub structs: Structs,
@@ -87,6 +89,7 @@ impl<'a> Checker<'a> {
             log: Log::default(),
             nesting: 0,
             value_budget: limits::INSTRUCTIONS,
+            listed_scalars: 0,
             signatures: SecondaryMap::new(),
             structs: Structs::default(),
             defaults: Defaults::default(),

@@ -162,6 +162,16 @@ impl Module {
         self[value].op.is_constant()
     }
 
+    /// Whether a constant is too long to write out at each of its uses.
+    pub fn is_long_constant(&self, value: Value) -> bool {
+        const MAX_PARTS: usize = 64;
+        fn room_after(module: &Module, constant: Value, room: usize) -> Option<usize> {
+            let parts = module.operands(constant);
+            parts.iter().try_fold(room.checked_sub(parts.len())?, |room, &part| room_after(module, part, room))
+        }
+        self[value].op == Op::Composite && room_after(self, value, MAX_PARTS).is_none()
+    }
+
     /// The default of a specialization constant. Any other value is its own.
     pub fn default_of(&self, value: Value) -> Value {
         if self[value].op == Op::SpecConstant { self.operands(value)[0] } else { value }

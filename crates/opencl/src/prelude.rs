@@ -195,7 +195,9 @@ impl<'m> Prelude<'m> {
             Op::Literal(bits) => literal(ty.shape().scalar, bits.get()),
             _ if ty.is_vector() => self.vector(module.operands(constant)),
             _ if matches!(module.types.kind(ty), TypeKind::Reference(_)) => literal(Scalar::U64, 0),
-            _ if self.holds_triples(constant) => Expression::atom(self.table(constant, "table")),
+            _ if module.is_long_constant(constant) || self.holds_triples(constant) => {
+                Expression::atom(self.table(constant, "table"))
+            }
             _ => Expression::prefixed(format!("({}){}", self.ty(ty), self.padded_parts(constant))),
         }
     }

@@ -63,8 +63,8 @@ limits! {
         TYPE_MEMBERS: u32 = 16_383;
         /// Scalars in a type
         TYPE_SCALARS: u64 = 1 << 31;
-        /// Scalars in a value whose parts are listed, by a constructor or in braces
-        LISTED_SCALARS: u64 = 1 << 22;
+        /// Scalars in all constant arrays and structs, counting nested ones at each use
+        CONSTANT_SCALARS: u64 = 1 << 23;
         /// Members of all structs and blocks, counting nested ones at each use
         ALL_MEMBERS: usize = 1 << 20;
         /// Bytes of a block
@@ -99,5 +99,13 @@ limits! {
         KERNEL_BLOCK_BYTES: u32 = i32::MAX as u32;
         /// Resources in an array that is indexed at run time
         KERNEL_INDEXED_RESOURCES: u32 = 256;
+        /// Globals passed by all calls together, since OpenCL C has no global variables
+        KERNEL_PASSED_GLOBALS: usize = 1 << 21;
+        /// Instructions once all calls are inlined, for `--tune cpu` and the `cpu` device
+        WIDENED_INSTRUCTIONS: usize = 100_000;
+        /// Bytes of the variables of the groups that one work-item runs, for `--tune cpu`
+        WIDENED_PRIVATE_BYTES: u64 = 1 << 20;
+        /// Branches and loops inside one another where a call is inlined, as `--tune cpu` and the `cpu` device need
+        INLINED_NESTING: u32 = 96;
     }
 }

@@ -4,7 +4,7 @@ use texelc_grammar::Extension;
 use texelc_grammar::ast::{ExprId, ExprKind, List};
 use texelc_ir::{Length, Op, Span, Type, Value, Values};
 use texelc_source::Code;
-use texelc_source::limits::LISTED_SCALARS;
+use texelc_source::limits::CONSTANT_SCALARS;
 
 use crate::availability::PACK_420;
 use crate::checker::{Checked, Checker};
@@ -78,9 +78,11 @@ impl Checker<'_> {
             values.push(self.initialiser(part, part_type)?);
         }
         let ty = if array.is_some() { self.module.types.array(self.ty(values[0]), Length::Fixed(count)) } else { ty };
-        if self.facts(ty).scalars > LISTED_SCALARS {
-            return Err(self.error(Code::Limit, span, format!("this value holds more than {LISTED_SCALARS} scalars")));
+        let value = self.at(span).emit(Op::Construct, ty, &values);
+        self.listed_scalars += if self.module.is_constant(value) { self.facts(ty).scalars } else { 0 };
+        if self.listed_scalars > CONSTANT_SCALARS {
+            return Err(self.stop(span, format!("the shader's constants hold more than {CONSTANT_SCALARS} scalars")));
         }
-        Ok(self.at(span).emit(Op::Construct, ty, &values))
+        Ok(value)
     }
 }

@@ -45,6 +45,10 @@ impl Printer<'_, '_> {
             let name = if constant.name.is_empty() { constant.id.to_string() } else { constant.name.to_string() };
             self.line(0, &format!("constant ${name}: {ty} = {default} [id {}]", constant.id))?;
         }
+        for (index, value) in module.values.keys().filter(|&value| module.is_long_constant(value)).enumerate() {
+            self.line(0, &format!("constant #{index} = {}", self.composite(value)))?;
+            self.labels.insert(value, format!("#{index}"));
+        }
         self.block(module.specialized, 0)?;
         module.types.structs.values().try_for_each(|data| self.structure(data))?;
         module.globals.values().try_for_each(|data| self.global(data))

@@ -1,7 +1,7 @@
 //! The text form, for people: `--target ir`, snapshots and the verifier's reports.
 //!
 //! It shows what `main` reaches. Values are numbered in order within each function, so a change to one function
-//! leaves the text of the others alone. Constants stand where they are used.
+//! leaves the text of the others alone. Constants stand where they are used, unless they are long.
 
 mod declarations;
 mod operation;
@@ -127,18 +127,23 @@ impl<'a, 'f> Printer<'a, 'f> {
     }
 
     fn operand(&self, value: Value) -> String {
-        let (module, data) = (self.module, self.module[value]);
+        let data = self.module[value];
         match data.op {
             Op::Literal(bits) => literal(data.ty.shape().scalar, bits.get()),
-            Op::Composite => match module.operands(value) {
-                [first, rest @ ..] if data.ty.is_vector() && rest.iter().all(|part| part == first) => {
-                    format!("{}({})", self.ty(data.ty), self.operand(*first))
-                }
-                parts => format!("{}({})", self.ty(data.ty), self.operands(parts)),
-            },
+            Op::Composite => self.labels.get(&value).cloned().unwrap_or_else(|| self.composite(value)),
             Op::Zero => format!("{}()", self.ty(data.ty)),
             Op::Global(global) => format!("@{}", self.global_names[&global]),
             _ => self.labels.get(&value).cloned().unwrap_or_else(|| "%undefined".into()),
+        }
+    }
+
+    fn composite(&self, value: Value) -> String {
+        let ty = self.module[value].ty;
+        match self.module.operands(value) {
+            [first, rest @ ..] if ty.is_vector() && rest.iter().all(|part| part == first) => {
+                format!("{}({})", self.ty(ty), self.operand(*first))
+            }
+            parts => format!("{}({})", self.ty(ty), self.operands(parts)),
         }
     }
 

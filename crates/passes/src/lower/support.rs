@@ -1,8 +1,11 @@
 //! Refuses what no kernel can do, where the shader uses it.
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
-use texelc_ir::{Module, Op, Space, Span, Stage, Type, TypeKind, Value, layout};
-use texelc_source::limits::{KERNEL_BLOCK_BYTES, KERNEL_INVOCATIONS, KERNEL_PRIVATE_SCALARS, KERNEL_SHARED_BYTES};
+use texelc_ir::{Function, Global, Module, Op, Space, Span, Stage, Type, TypeKind, Value, layout};
+use texelc_source::limits::{
+    KERNEL_BLOCK_BYTES, KERNEL_INVOCATIONS, KERNEL_PASSED_GLOBALS, KERNEL_PRIVATE_SCALARS, KERNEL_SHARED_BYTES,
+};
 use texelc_source::{Code, Diagnostic};
 
 use super::build::walk_all;
@@ -14,6 +17,7 @@ pub fn check(module: &Module) -> Result<[u32; 3], Vec<Diagnostic>> {
     let size = group_size(module).map_err(|error| vec![error])?;
     let mut checker = Checker { module, seen: FxHashSet::default(), errors: Vec::new() };
     walk_all(module, |instruction| checker.instruction(instruction));
+    checker.errors.extend(check_passed_globals(module).err());
     if checker.errors.is_empty() { Ok(size) } else { Err(checker.errors) }
 }
 
@@ -31,6 +35,27 @@ fn group_size(module: &Module) -> Result<[u32; 3], Diagnostic> {
         return Err(Diagnostic::error(Code::Limit, span, message));
     }
     Ok(size)
+}
+
+/// A call passes each global that its callee reaches, which in a long chain of calls is the square of its length.
+fn check_passed_globals(module: &Module) -> Result<(), Diagnostic> {
+    let (mut reached, mut passed) = (SecondaryMap::<Function, FxHashSet<Global>>::new(), 0);
+    for function in module.reachable_functions() {
+        let mut own = FxHashSet::default();
+        module.walk(module[function].body, &mut |instruction| match module[instruction].op {
+            Op::Call(callee) if passed <= KERNEL_PASSED_GLOBALS => {
+                passed += reached[callee].len();
+                own.extend(&reached[callee]);
+            }
+            _ => own.extend(module.operands(instruction).iter().filter_map(|&operand| module.root_global(operand))),
+        });
+        if passed > KERNEL_PASSED_GLOBALS {
+            let message = format!("a kernel's calls can pass at most {KERNEL_PASSED_GLOBALS} globals in all");
+            return Err(Diagnostic::error(Code::Limit, module[function].span, message));
+        }
+        reached[function] = own;
+    }
+    Ok(())
 }
 
 fn unfrozen(span: Span) -> Diagnostic {

@@ -4,11 +4,9 @@
 
 use cranelift_entity::SecondaryMap;
 use texelc_ir::{Block, Builder, ControlKind, Function, Module, Op, Replacements, Value, copy_block};
+use texelc_source::limits::INLINED_NESTING;
 
 use super::returns::merge_returns;
-
-/// No call is inlined where that would nest constructs deeper, since passes and drivers recurse on them.
-const MAX_DEPTH: u32 = 96;
 
 /// Which calls to inline.
 #[derive(Clone, Copy, Debug)]
@@ -121,7 +119,7 @@ impl Inliner<'_> {
     /// A continuing block must reach its end.
     fn may_inline(&self, callee: Function, depth: u32, continuing: bool) -> bool {
         let facts = self.facts[callee];
-        facts.inlined && depth + facts.depth <= MAX_DEPTH && !(continuing && facts.discards)
+        facts.inlined && depth + facts.depth <= INLINED_NESTING && !(continuing && facts.discards)
     }
 
     fn copy(&mut self, call: Value, callee: Function, pending: &mut Vec<Step>) {

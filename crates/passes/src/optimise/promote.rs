@@ -11,6 +11,9 @@ use crate::structure::scalar_count;
 
 /// A larger variable stays in memory, where changing one part does not copy the rest.
 const MAX_SCALARS: u32 = 256;
+/// Each exit of a construct passes every variable that the construct assigns. With more than this many of both, the
+/// variables stay in memory, or the code would grow with the square of the source.
+const MAX_PASSED: usize = 128;
 
 /// Promotes the locals whose parts are named by constants, and such private globals if only `main` uses them.
 pub fn promote(module: &mut Module) {
@@ -23,6 +26,7 @@ pub fn promote(module: &mut Module) {
         module,
         variables,
         assigned: SecondaryMap::new(),
+        exits: 0,
         current: Replacements::default(),
         replacements: Replacements::default(),
     };
@@ -117,6 +121,8 @@ struct Promoter<'m> {
     module: &'m mut Module,
     variables: SecondaryMap<Value, Variable>,
     assigned: SecondaryMap<Control, Assigned>,
+    /// How many breaks and continues have been seen.
+    exits: usize,
     /// What each promoted variable holds at this point.
     current: Replacements,
     replacements: Replacements,
@@ -142,13 +148,17 @@ impl Promoter<'_> {
             match self.module[instruction].op {
                 Op::Local => declared.push(instruction),
                 Op::Store(_) => assigned.extend(self.promoted_root(self.module.operands(instruction)[0])),
+                Op::Break | Op::Continue => self.exits += 1,
                 Op::Control(control) => {
-                    let arms = self.module[control].arms.clone();
+                    let (arms, earlier_exits) = (self.module[control].arms.clone(), self.exits);
                     let in_first_arm = self.find_assigned(arms[0]);
                     let mut anywhere: Vec<Value> = arms[1..].iter().flat_map(|&arm| self.find_assigned(arm)).collect();
                     anywhere.extend(&in_first_arm);
                     anywhere.sort_unstable();
                     anywhere.dedup();
+                    if anywhere.len().min(self.exits - earlier_exits) > MAX_PASSED {
+                        anywhere.iter().for_each(|&variable| self.variables[variable].escapes = true);
+                    }
                     assigned.extend(&anywhere);
                     self.assigned[control] = Assigned { anywhere, in_first_arm };
                 }
@@ -248,7 +258,10 @@ impl Promoter<'_> {
     }
 
     fn construct(&mut self, instruction: Value, control: Control, outer: Targets) {
-        let Assigned { anywhere, in_first_arm } = std::mem::take(&mut self.assigned[control]);
+        let Assigned { mut anywhere, mut in_first_arm } = std::mem::take(&mut self.assigned[control]);
+        for list in [&mut anywhere, &mut in_first_arm] {
+            list.retain(|&variable| self.variables[variable].is_promoted());
+        }
         let arms = self.module[control].arms.clone();
         let kind = &self.module[control].kind;
         let breaks = if *kind == ControlKind::If { outer.breaks } else { &anywhere };

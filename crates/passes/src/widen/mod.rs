@@ -25,17 +25,13 @@ mod widener;
 use cranelift_entity::SecondaryMap;
 use texelc_ir::kernel::{Kernel, KernelOp};
 use texelc_ir::{Builder, Function, Math, Memory, Module, Op, Type};
+use texelc_source::limits::{WIDENED_INSTRUCTIONS, WIDENED_PRIVATE_BYTES};
 use texelc_source::{Code, Diagnostic};
 
 use crate::optimise::{Inlining, clean_up, inline, merge_returns};
 use crate::structure::{contains, exit_if, size};
 use grid::Grid;
 pub use scalar_form::into_scalar_form;
-
-/// Past this many instructions a driver takes minutes to build the kernel.
-const MAX_INSTRUCTIONS: usize = 100_000;
-/// The private memory of one work-item lies on the stack of a driver's thread.
-const MAX_PRIVATE_BYTES: u64 = 1 << 20;
 
 const LOAD: Op = Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, aligned: false });
 const STORE: Op = Op::Kernel(KernelOp::Store { memory: Memory::PLAIN, aligned: false });
@@ -59,8 +55,11 @@ pub fn widen(module: &mut Module, kernel: &mut Kernel) -> Result<(), Diagnostic>
     clean_up(module);
     module.entry = main;
     run_chunks(module, &grid, chunk, &sums);
-    if variables::own_bytes(module) > MAX_PRIVATE_BYTES {
-        return Err(too_large(module, &format!("needs more than {MAX_PRIVATE_BYTES} bytes for its groups' variables")));
+    if variables::own_bytes(module) > WIDENED_PRIVATE_BYTES {
+        return Err(too_large(
+            module,
+            &format!("needs more than {WIDENED_PRIVATE_BYTES} bytes for its groups' variables"),
+        ));
     }
     inline(module, Inlining { max_size: 0 });
     if module.reachable_functions().contains(&chunk) {
@@ -85,7 +84,7 @@ fn flatten(module: &mut Module) -> Result<(), Diagnostic> {
     for _ in 0..3 {
         clean_up(module);
         clean_up(module);
-        let room = (MAX_INSTRUCTIONS / 8).saturating_sub(size(module, module[module.entry].body));
+        let room = (WIDENED_INSTRUCTIONS / 8).saturating_sub(size(module, module[module.entry].body));
         if !unroll::unroll(module, room) {
             return Ok(());
         }
@@ -130,10 +129,10 @@ fn look_divergent(builder: &mut Builder) {
 }
 
 fn check_size(module: &Module, instructions: usize) -> Result<(), Diagnostic> {
-    if instructions <= MAX_INSTRUCTIONS {
+    if instructions <= WIDENED_INSTRUCTIONS {
         return Ok(());
     }
-    Err(too_large(module, &format!("has more than {MAX_INSTRUCTIONS} instructions once its calls are inlined")))
+    Err(too_large(module, &format!("has more than {WIDENED_INSTRUCTIONS} instructions once its calls are inlined")))
 }
 
 fn too_large(module: &Module, reason: &str) -> Diagnostic {
