@@ -6,6 +6,7 @@ mod cases;
 mod images;
 mod ir;
 mod limits;
+mod manual;
 mod mutation;
 mod names;
 mod opencl;

@@ -2,15 +2,21 @@
 
 #[cfg(feature = "bench")]
 pub mod bench;
+pub mod package;
 pub mod tools;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the repository")
+}
+
+pub fn target_folder() -> Result<PathBuf> {
+    let chosen = std::env::var_os("CARGO_TARGET_DIR");
+    Ok(std::path::absolute(chosen.map_or_else(|| repository().join("target"), PathBuf::from))?)
 }
 
 /// Runs a command, and fails if it does.

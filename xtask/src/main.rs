@@ -8,6 +8,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
 
   test [ARGUMENT...]          install what the tests need, and run `cargo test` with these arguments
   bench [PART...]             measure speed: compile, memory, process, kernels, features, or a folder of shaders
+  package                     install and package the crates, and use them outside the checkout
   exec PROGRAM [ARGUMENT...]  run a program with the tests' tools and drivers";
 
 fn main() -> Result<()> {
@@ -27,6 +28,7 @@ fn main() -> Result<()> {
             run(tools.cargo().arg("build").args(build))?;
             run(tools.cargo().args(["run", "--quiet", "--bin=bench"]).args(build).arg("--").args(parts))
         }
+        ["package"] => xtask::package::check(),
         ["exec", program, ref rest @ ..] => run(Tools::install(tools::FOR_TESTS)?.command(program).args(rest)),
         _ => bail!(USAGE),
     }

@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
-use crate::{capture, repository, run};
+use crate::{capture, repository, run, target_folder};
 
 pub struct Need {
     what: &'static str,
@@ -110,8 +110,7 @@ pub struct Tools {
 
 impl Tools {
     pub fn install(needs: &[Need]) -> Result<Tools> {
-        let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| repository().join("target"), PathBuf::from);
-        let tools = Tools { prefix: std::path::absolute(target.join("tools"))? };
+        let tools = Tools { prefix: target_folder()?.join("tools") };
         if has_program("micromamba") {
             tools.install_from_conda(needs)?;
         }

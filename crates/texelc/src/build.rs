@@ -48,6 +48,12 @@ impl fmt::Debug for Error {
 ///
 /// Files whose names give no stage are left for the others to include. Unless the options say otherwise, includes are
 /// found beside the including file and in `folder`.
+///
+/// ```no_run
+/// let built = texelc::build::compile_folder("shaders", std::env::var("OUT_DIR")?, &Default::default())?;
+/// print!("{}", built.cargo_directives());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn compile_folder(folder: impl AsRef<Path>, out: impl AsRef<Path>, options: &Options) -> Result<Built, Error> {
     let folder = folder.as_ref();
     let mut options = options.clone();

@@ -10,6 +10,14 @@ use crate::{Diagnostic, Severity, SourceMap, Span, Warnings, render};
 /// The errors and warnings of one compilation, with the text that they point into.
 ///
 /// `Display` and `Debug` both give the rendered messages, so `unwrap` and `?` in `main` show something readable.
+///
+/// ```
+/// let source = texelc::Source::new("a.comp", "#version 450\nvoid main() { colour = 1; }");
+/// let errors = texelc::compile_spirv(source, &Default::default()).unwrap_err();
+/// let first = errors.iter().next().unwrap();
+/// assert_eq!(first.code, texelc::Code::UnknownName);
+/// assert_eq!(errors.location(first.span).to_string(), "a.comp:2:15");
+/// ```
 #[derive(Clone, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,

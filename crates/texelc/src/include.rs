@@ -14,6 +14,10 @@ use crate::{IncludeRequest, Source};
 /// Turns the bytes of a file into text: UTF-8, or UTF-16 after a byte order mark.
 ///
 /// Bytes of other encodings become U+FFFD, which does no harm in a comment and is an error elsewhere.
+///
+/// ```
+/// assert_eq!(&*texelc::decode(b"\xff\xfei\0f\0"), "if");
+/// ```
 pub fn decode(bytes: &[u8]) -> Arc<str> {
     encoding_rs::UTF_8.decode(bytes).0.into()
 }
@@ -39,6 +43,18 @@ pub fn read_source_from(name: &str, stream: impl io::Read) -> io::Result<Source>
 type Callback = dyn Fn(IncludeRequest<'_>) -> Result<Source, String> + Send + Sync;
 
 /// How `#include` finds a file.
+///
+/// ```
+/// use texelc::{Includes, Options, Source};
+///
+/// let includes = Includes::callback(|request| match request.path {
+///     "main.glsl" => Ok(Source::new("main.glsl", "void main() {}")),
+///     _ => Err("it is not in the asset pack".into()),
+/// });
+/// let source = Source::new("a.comp", "#version 450\n#include <main.glsl>");
+/// texelc::compile_spirv(source, &Options { includes, ..Options::default() })?;
+/// # Ok::<(), texelc::Diagnostics>(())
+/// ```
 #[derive(Clone, Default)]
 pub enum Includes {
     /// It finds none, so the shader cannot make the compiler read anything.

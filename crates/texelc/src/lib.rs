@@ -3,6 +3,19 @@
 //! It keeps no global state and prints nothing, and it reads files only if [`Options::includes`] says so.
 //! [`compile_spirv`], [`compile_opencl`] and [`preprocess`] do a whole job in one call. [`Shader`] stops at the IR, for
 //! reflection and for passes of your own. [`build`] serves build scripts.
+//!
+//! ```
+//! use texelc::{Environment, Options, Source};
+//!
+//! let source = Source::new("double.comp", "#version 450
+//!     layout(local_size_x = GROUP) in;
+//!     layout(binding = 0) buffer Data { float values[]; };
+//!     void main() { values[gl_GlobalInvocationID.x] *= 2.0; }");
+//! let options = Options { environment: Environment::Vulkan1_2, ..Options::default() }.define("GROUP", "64");
+//! let words: Vec<u32> = texelc::compile_spirv(source, &options)?.output;
+//! assert_eq!(words[0], 0x0723_0203);
+//! # Ok::<(), texelc::Diagnostics>(())
+//! ```
 
 pub mod build;
 mod diagnostics;

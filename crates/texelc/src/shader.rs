@@ -24,6 +24,14 @@ pub struct OpenCl {
 }
 
 /// Compiles a shader to the words of a SPIR-V module.
+///
+/// ```
+/// let source = texelc::Source::new("a.comp", "#version 450\nvoid main() {}");
+/// let compiled = texelc::compile_spirv(source, &Default::default())?;
+/// assert!(compiled.warnings.is_empty());
+/// assert_eq!(texelc::spirv_bytes(&compiled.output)[..4], [3, 2, 0x23, 7]);
+/// # Ok::<(), texelc::Diagnostics>(())
+/// ```
 pub fn compile_spirv(source: Source, options: &Options) -> Result<Compiled<Vec<u32>>, Diagnostics> {
     let mut shader = Shader::new(source, options)?;
     Ok(Compiled { output: shader.spirv()?, warnings: shader.warnings })
@@ -35,12 +43,30 @@ pub fn spirv_bytes(words: &[u32]) -> Vec<u8> {
 }
 
 /// Compiles a compute shader to OpenCL C.
+///
+/// ```
+/// let source = texelc::Source::new("a.comp", "#version 450
+///     layout(local_size_x = 64) in;
+///     buffer Data { uint values[]; };
+///     void main() { values[gl_GlobalInvocationID.x]++; }");
+/// let program = texelc::compile_opencl(source, &Default::default())?.output;
+/// assert!(program.source.contains("kernel"));
+/// assert_eq!(program.kernel.local_size, [64, 1, 1]);
+/// # Ok::<(), texelc::Diagnostics>(())
+/// ```
 pub fn compile_opencl(source: Source, options: &Options) -> Result<Compiled<OpenCl>, Diagnostics> {
     let shader = Shader::for_opencl(source, options)?;
     Ok(Compiled { output: shader.opencl()?, warnings: shader.warnings })
 }
 
 /// Runs the preprocessor alone.
+///
+/// ```
+/// let options = texelc::Options::default().define("TAPS", "5");
+/// let text = texelc::preprocess(texelc::Source::new("a.glsl", "float w[TAPS];"), &options)?.output;
+/// assert_eq!(text, "float w[5];\n");
+/// # Ok::<(), texelc::Diagnostics>(())
+/// ```
 pub fn preprocess(source: Source, options: &Options) -> Result<Compiled<String>, Diagnostics> {
     let (name, front_options) = (source.name.clone(), front_options(&source, options));
     let text = grammar::preprocess(source, front_options, &mut options.includes.resolver());
@@ -50,6 +76,16 @@ pub fn preprocess(source: Source, options: &Options) -> Result<Compiled<String>,
 }
 
 /// A shader that has passed all checks, as IR that you may read and change before a back end takes it.
+///
+/// ```
+/// let source = texelc::Source::new("a.frag", "#version 450
+///     layout(set = 1, binding = 2) uniform sampler2D scene;
+///     void main() {}");
+/// let mut shader = texelc::Shader::new(source, &Default::default())?;
+/// assert_eq!(shader.reflect().resource("scene").unwrap().binding.unwrap().set, 1);
+/// let words = shader.spirv()?;
+/// # Ok::<(), texelc::Diagnostics>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Shader {
     /// Every function that takes an image has been specialised for its arguments already.
