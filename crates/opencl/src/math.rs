@@ -1,6 +1,6 @@
 //! Primitive math and conversions.
 
-use texelc_ir::{Math, Scalar, Type, Value};
+use texelc_ir::{Math, Number, Op, Scalar, Type, Value};
 
 use crate::function::Body;
 use crate::lanes::{is_wide, with_avx512};
@@ -126,8 +126,31 @@ impl Body<'_, '_> {
                 Expression::call("ldexp", [x, &resize(&values[1], last, last.with_scalar(Scalar::I32))])
             }
             (Math::Significand | Math::Exponent, _) => self.frexp(op, x, first, ty),
+            // A whole power of a negative number is left to the library, which gets it right.
+            (Math::Exp | Math::Exp2 | Math::Log | Math::Log2 | Math::Pow, _)
+                if scalar == Scalar::F32 && !(op == Math::Pow && self.may_be_whole(operands[1])) =>
+            {
+                Expression::call(&self.quick(op), &values)
+            }
             _ => Expression::call(&builtin(op, scalar), &values),
         }
+    }
+
+    /// Whether a constant has a whole number among its components.
+    fn may_be_whole(&self, value: Value) -> bool {
+        match self.module[value].op {
+            Op::Composite => self.module.operands(value).iter().any(|&part| self.may_be_whole(part)),
+            _ => matches!(self.module.number(value), Some(Number::Float(number)) if number.fract() == 0.0),
+        }
+    }
+
+    /// NVIDIA's native functions are the instructions that its Vulkan uses. Other drivers promise nothing of theirs.
+    fn quick(&mut self, op: Math) -> String {
+        let exact = builtin(op, Scalar::F32);
+        let native = if op == Math::Pow { "powr" } else { &exact };
+        self.printer.prelude.function(&format!("{exact}_of"), |_, name| {
+            format!("#ifdef __NV_CL_C_VERSION\n#define {name} native_{native}\n#else\n#define {name} {exact}\n#endif\n")
+        })
     }
 
     /// Computes in an unsigned type that C does not promote, because signed overflow is undefined there.

@@ -6,9 +6,10 @@ pub mod lower;
 mod optimise;
 mod specialise;
 mod structure;
+mod sums;
 mod widen;
 
-pub use lower::{keep_returned, lower};
+pub use lower::{keep_returned, lower, sum_in_groups};
 pub use optimise::{Inlining, clean_up, inline, optimise, promote, remove_dead_code, simplify};
 pub use specialise::specialise;
 pub use widen::{into_scalar_form, widen};

@@ -231,6 +231,7 @@ impl Lowered {
         } else {
             shader.run_pass(|module| {
                 passes::keep_returned(module, &mut kernel);
+                passes::sum_in_groups(module, &mut kernel);
                 passes::remove_dead_code(module);
                 Ok(())
             })?;

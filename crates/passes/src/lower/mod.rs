@@ -11,6 +11,7 @@ mod builtins;
 mod cube;
 mod descriptors;
 mod exchange;
+mod group_sums;
 mod images;
 mod lockstep;
 mod memory;
@@ -25,6 +26,7 @@ mod usage;
 mod variables;
 mod watch;
 
+pub use group_sums::sum_in_groups;
 pub use options::{Bound, Device, Images, Options, Purpose};
 use texelc_ir::Module;
 use texelc_ir::kernel::Kernel;

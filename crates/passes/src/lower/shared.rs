@@ -1,20 +1,18 @@
 //! Turns `shared` variables into memories, which start as zeros.
 
 use texelc_ir::kernel::Kernel;
-use texelc_ir::{Builder, Global, Math, Module, Name, Scalar, Space, Type, Values};
+use texelc_ir::{Builder, Global, Math, Module, Name, Scalar, Space, Value};
 
-use super::Options;
-use super::Purpose;
-use super::build::{Place, WORKGROUP_BARRIER, add_memory, step, uint};
+use super::build::{Place, WORKGROUP_BARRIER, add_memory, step};
 use super::builtins::local_index;
 use super::descriptors::name_of;
 use super::memory::{Buffer, Buffers, common_scalar, least_size};
 use super::usage::Uses;
-use crate::structure::count_up;
+use super::{Options, Purpose};
+use crate::structure::for_each;
 
 pub struct Shared {
     memory: Global,
-    scalar: Scalar,
     has_initializer: bool,
 }
 
@@ -26,7 +24,7 @@ pub fn plan(module: &mut Module, uses: &Uses, buffers: &mut Buffers, kernel: &mu
         let memory = add(module, kernel, name_of(module, global), scalar, bytes);
         module[memory].span = module[global].span;
         buffers.insert(global, Buffer { memory, size: None });
-        Shared { memory, scalar, has_initializer: module[global].initializer.is_some() }
+        Shared { memory, has_initializer: module[global].initializer.is_some() }
     };
     globals.into_iter().map(place).collect()
 }
@@ -50,20 +48,33 @@ pub fn clear(module: &mut Module, variables: &[Shared], options: &Options, group
     let mut cleared =
         variables.iter().filter(|shared| shared.has_initializer || options.purpose == Purpose::Running).peekable();
     if cleared.peek().is_some() {
-        prepare(module, |builder| cleared.for_each(|shared| clear_one(builder, shared, group_size)));
+        prepare(module, |builder| {
+            cleared.for_each(|shared| clear_one(builder, builder.module[shared.memory].pointer, group_size))
+        });
     }
 }
 
-/// The invocations take the scalars in turn.
-fn clear_one(builder: &mut Builder, shared: &Shared, group_size: [u32; 3]) {
-    let length = builder.module.types.part_count(builder.module[shared.memory].ty).unwrap_or(0);
-    let invocations = group_size.iter().product();
-    let (own, rounds) = (local_index(builder, group_size), uint(builder, length.div_ceil(invocations)));
-    count_up(builder, rounds, &[], |builder, round, _| {
+pub fn clear_one(builder: &mut Builder, pointer: Value, group_size: [u32; 3]) {
+    let memory = builder.module.root_global(pointer).expect("a memory is a global");
+    let (types, ty) = (&builder.module.types, builder.module[memory].ty);
+    let (length, element) = (types.part_count(ty).unwrap_or(0), types.part(ty, 0));
+    in_turns(builder, length, group_size, |builder, index, guard| {
+        let zero = builder.constant(element, 0);
+        Place { guard, ..Place::unchecked(builder, memory, index) }.store(builder, zero);
+    });
+}
+
+/// Appends a loop in which the invocations share out the indices below `length`. `visit` gets one and its guard.
+pub fn in_turns(
+    builder: &mut Builder,
+    length: u32,
+    group_size: [u32; 3],
+    visit: impl FnOnce(&mut Builder, Value, Value),
+) {
+    let (own, invocations) = (local_index(builder, group_size), group_size.iter().product());
+    for_each(builder, length.div_ceil(invocations), |builder, round| {
         let index = step(builder, own, round, invocations);
         let guard = builder.math_with(Math::Less, index, length);
-        let zero = builder.constant(Type::scalar(shared.scalar), 0);
-        Place { guard, ..Place::unchecked(builder, shared.memory, index) }.store(builder, zero);
-        Values::new()
+        visit(builder, index, guard);
     });
 }

@@ -17,7 +17,6 @@ mod planes;
 mod scalar_form;
 mod scalarise;
 mod subgroups;
-mod sums;
 mod unroll;
 mod variables;
 mod widener;
@@ -29,7 +28,8 @@ use texelc_source::limits::{WIDENED_INSTRUCTIONS, WIDENED_PRIVATE_BYTES};
 use texelc_source::{Code, Diagnostic};
 
 use crate::optimise::{Inlining, clean_up, inline, merge_returns};
-use crate::structure::{contains, exit_if, size};
+use crate::structure::{contains, exit_if, for_each, size};
+use crate::sums::{self, Sums};
 use grid::Grid;
 pub use scalar_form::into_scalar_form;
 
@@ -48,13 +48,15 @@ pub fn widen(module: &mut Module, kernel: &mut Kernel) -> Result<(), Diagnostic>
     clean_up(module);
 
     let mut grid = Grid::new(module, kernel.group_size);
-    let sums = sums::defer_sums(module, &mut grid);
+    let additions = sums::find_additions(module);
+    let gains = !additions.is_empty() && grid.join_to_hold(sums::MAX_LENGTH);
+    let sums = gains.then(|| Sums::defer(module, &additions, sums::MAX_LENGTH));
     grid.describe(module, kernel);
     let chunk = widener::widen_main(module, &grid);
     let main = std::mem::replace(&mut module.entry, chunk);
     clean_up(module);
     module.entry = main;
-    run_chunks(module, &grid, chunk, &sums);
+    run_chunks(module, &grid, chunk, sums);
     if variables::own_bytes(module) > WIDENED_PRIVATE_BYTES {
         return Err(too_large(
             module,
@@ -105,7 +107,7 @@ fn inlined_size(module: &Module) -> usize {
 }
 
 /// Makes `main` call `chunk` for each chunk of its groups.
-fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: &sums::Sums) {
+fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: Option<Sums>) {
     let body = module.add_block();
     module.functions[module.entry].body = body;
     let mut builder = Builder::new(module, body);
@@ -116,7 +118,10 @@ fn run_chunks(module: &mut Module, grid: &Grid, chunk: Function, sums: &sums::Su
     } else {
         grid.for_each_chunk(&mut builder, |builder, place| _ = builder.push(Op::Call(chunk), Type::VOID, place));
     }
-    sums.flush(&mut builder);
+    if let Some(sums) = sums {
+        let always = builder.constant(Type::BOOL, true);
+        for_each(&mut builder, sums.length, |builder, index| sums.flush(builder, index, always));
+    }
     builder.effect(Op::Return, &[]);
 }
 

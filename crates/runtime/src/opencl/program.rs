@@ -10,8 +10,8 @@ use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::kernel::set_kernel_arg;
 use parking_lot::Mutex;
-use texelc::OpenCl;
 use texelc::passes::lower;
+use texelc::{Images, OpenCl};
 use texelc_ir::kernel::{ArgumentKind, ImageForm, Kernel};
 
 use super::{Driver, memory};
@@ -46,6 +46,8 @@ impl Program {
 
     fn build(&self, resources: &[lower::Bound]) -> Result<Variant> {
         let ProgramOptions { images, tune, .. } = self.options;
+        // Buffers were faster than native images in every kernel that was timed, on NVIDIA's driver as on PoCL.
+        let images = if images == Images::Auto { Images::Buffer } else { images };
         let OpenCl { source, kernel } =
             self.driver.answers.compile(self.shader.to_compiled(), resources, images, tune)?;
         let context = &self.driver.context;
