@@ -129,7 +129,7 @@ fn lossy_files_come_close() {
             name,
         );
     }
-    let bright = [b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n".as_slice(), &[128, 64, 32, 133]].concat();
+    let bright = [b"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n".as_slice(), &[128, 64, 32, 133]].concat();
     assert_eq!(read("a.hdr", &bright, wanted("2D", None)).unwrap().bytes, bytes_of(&[16_f32, 8.0, 4.0, 1.0]));
 }
 

@@ -17,3 +17,4 @@ mod sampling;
 mod semantics;
 mod shapes;
 mod subgroups;
+mod wild;

@@ -199,13 +199,18 @@ fn gather_words(words: &[AtomicU32], registers: &Registers, place: Place, row: &
             units[lane] = unit & keep[lane];
         }
         // Apart from the steps around it, which vectorise.
-        load_each(words, &units, &mut block.0);
-        let loaded = block.0;
-        block.0 = std::array::from_fn(|lane| loaded[lane] & keep[lane]);
+        load_each(words, &mut units);
+        for lane in 0..WIDTH {
+            units[lane] &= keep[lane];
+        }
+        block.0 = units;
     }
 }
 
+/// Replaces each unit's number by its word.
 #[inline(never)]
-fn load_each(words: &[AtomicU32], units: &[u32; WIDTH], loaded: &mut [u32; WIDTH]) {
-    loaded.iter_mut().zip(units).for_each(|(word, &unit)| *word = words[unit as usize].load(Relaxed));
+fn load_each(words: &[AtomicU32], units: &mut [u32; WIDTH]) {
+    for unit in units {
+        *unit = words[*unit as usize].load(Relaxed);
+    }
 }

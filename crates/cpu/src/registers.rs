@@ -3,6 +3,9 @@
 //! A register that holds the same in every lane is *uniform*, and only its first block is computed. That is found out
 //! as the code runs, so a loop counter or a group's id costs little wherever it happens to agree. Lanes that are not
 //! active compute too, on anything, so no operation may trap.
+//!
+//! The loops are plain ones. A closure there has the processor features of its function, so the library code that calls
+//! it cannot inline it, and whether that is mended later depends on the build profile.
 
 use std::ops::Range;
 
@@ -181,17 +184,18 @@ fn map_blocks<A: Lane, R: Lane, const N: usize, F: Fn([A; N]) -> R>(
     function: F,
 ) {
     for (position, low) in low.iter_mut().enumerate() {
-        let blocks: [[&Block; 2]; N] =
-            std::array::from_fn(|at| [rows[at][0].block(position), rows[at][1].block(position)]);
-        let operands = |lane: usize| std::array::from_fn(|at| A::join(blocks[at][0].0[lane], blocks[at][1].0[lane]));
+        let mut blocks = [[rows[0][0].block(position); 2]; N];
+        for at in 0..N {
+            blocks[at] = [rows[at][0].block(position), rows[at][1].block(position)];
+        }
         // Results gather here, where the compiler can see that they overlap no operand.
         let (mut low_words, mut high_words) = ([0; WIDTH], [0; WIDTH]);
         if varies {
-            for (lane, (low, high)) in low_words.iter_mut().zip(&mut high_words).enumerate() {
-                [*low, *high] = function(operands(lane)).split();
+            for lane in 0..WIDTH {
+                [low_words[lane], high_words[lane]] = function(operands(&blocks, lane)).split();
             }
         } else {
-            let halves = function(operands(0)).split();
+            let halves = function(operands(&blocks, 0)).split();
             (low_words, high_words) = ([halves[0]; WIDTH], [halves[1]; WIDTH]);
         }
         low.0 = low_words;
@@ -203,19 +207,34 @@ fn map_blocks<A: Lane, R: Lane, const N: usize, F: Fn([A; N]) -> R>(
     }
 }
 
+#[inline(always)]
+fn operands<A: Lane, const N: usize>(blocks: &[[&Block; 2]; N], lane: usize) -> [A; N] {
+    let mut operands = [A::from_bits(0); N];
+    for at in 0..N {
+        operands[at] = A::join(blocks[at][0].0[lane], blocks[at][1].0[lane]);
+    }
+    operands
+}
+
 #[multiversion(targets("x86_64+avx2+fma"))]
 fn blend_blocks(to: &mut [Block], from: Row<'_>, active: &[u32]) {
     for (position, (to, &active)) in to.iter_mut().zip(active).enumerate() {
-        let (old, new) = (to.0, from.block(position).0);
-        to.0 = std::array::from_fn(|lane| if active & 1 << lane == 0 { old[lane] } else { new[lane] });
+        let (mut words, new) = (to.0, from.block(position).0);
+        for lane in 0..WIDTH {
+            words[lane] = if active & 1 << lane == 0 { words[lane] } else { new[lane] };
+        }
+        to.0 = words;
     }
 }
 
 #[multiversion(targets("x86_64+avx2+fma"))]
 fn keep_holding(lanes: &mut [u32], condition: Row<'_>) {
     for (position, word) in lanes.iter_mut().enumerate() {
-        let truths = &condition.block(position).0;
-        *word &= (0..WIDTH).fold(0, |bits, lane| bits | truths[lane].wrapping_neg() & 1 << lane);
+        let mut holding = 0;
+        for (lane, truth) in condition.block(position).0.iter().enumerate() {
+            holding |= truth.wrapping_neg() & 1 << lane;
+        }
+        *word &= holding;
     }
 }
 

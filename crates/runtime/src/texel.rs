@@ -1,7 +1,11 @@
 //! Texels on the host: between the bytes of any format and numbers.
 
 use half::f16;
+use rayon::prelude::*;
 use texelc_ir::{Encoding, Format, Number, Scalar};
+
+/// Few enough that they stay in the cache from one channel to the next.
+const TEXELS_IN_TASK: usize = 4096;
 
 /// How a texel lies in memory. Every [`Format`] has one, and so has what only files hold, such as three doubles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,18 +80,28 @@ impl Packing {
         let shared: Vec<_> = self.fields().zip(target.fields()).collect();
         shared.iter().for_each(|(_, to)| to.clear(&mut blank));
 
-        let mut converted = blank.repeat(bytes.len() / self.texel_bytes());
-        for (from, to) in shared {
-            let recode = |code| to.encode(from.decode(code));
-            let texels = bytes.chunks_exact(self.texel_bytes()).zip(converted.chunks_exact_mut(blank.len()));
-            // A picture has far more texels than a narrow channel has codes.
-            if from.bits <= 16 && texels.len() >> from.bits != 0 {
-                let table: Vec<u64> = (0..1 << from.bits).map(recode).collect();
-                texels.for_each(|(source, texel)| to.write(table[from.read(source) as usize], texel));
-            } else {
-                texels.for_each(|(source, texel)| to.write(recode(from.read(source)), texel));
+        let count = bytes.len() / self.texel_bytes();
+        // A picture has far more texels than a narrow channel has codes.
+        let table = |&(from, to): &(Channel, Channel)| {
+            let codes = if from.bits <= 16 && count >> from.bits != 0 { 1 << from.bits } else { 0 };
+            (0..codes).map(|code| to.encode(from.decode(code))).collect()
+        };
+        let tables: Vec<Vec<u64>> = shared.iter().map(table).collect();
+        let mut converted = vec![0; count * blank.len()];
+        let sources = bytes.par_chunks(TEXELS_IN_TASK * self.texel_bytes());
+        sources.zip(converted.par_chunks_mut(TEXELS_IN_TASK * blank.len())).for_each(|(sources, texels)| {
+            if blank.iter().any(|&byte| byte != 0) {
+                texels.chunks_exact_mut(blank.len()).for_each(|texel| texel.copy_from_slice(&blank));
             }
-        }
+            for (&(from, to), table) in shared.iter().zip(&tables) {
+                for (source, texel) in
+                    sources.chunks_exact(self.texel_bytes()).zip(texels.chunks_exact_mut(blank.len()))
+                {
+                    let code = from.read(source);
+                    to.write(table.get(code as usize).copied().unwrap_or_else(|| to.encode(from.decode(code))), texel);
+                }
+            }
+        });
         converted
     }
 
@@ -118,7 +132,12 @@ impl Channel {
 
     #[inline]
     fn read(self, texel: &[u8]) -> u64 {
-        let word = texel[self.bytes()].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let word = match texel[self.bytes()] {
+            [byte] => byte.into(),
+            [a, b] => u16::from_le_bytes([a, b]).into(),
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            ref bytes => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
         word >> (self.first % 8) & self.mask()
     }
 
@@ -126,7 +145,12 @@ impl Channel {
     #[inline]
     fn write(self, code: u64, texel: &mut [u8]) {
         let word = (code << (self.first % 8)).to_le_bytes();
-        texel[self.bytes()].iter_mut().zip(word).for_each(|(byte, bits)| *byte |= bits);
+        match (self.bits, &mut texel[self.bytes()]) {
+            (8, [byte]) => *byte = word[0],
+            (16, bytes) => bytes[..2].copy_from_slice(&word[..2]),
+            (32, bytes) => bytes[..4].copy_from_slice(&word[..4]),
+            (_, bytes) => bytes.iter_mut().zip(word).for_each(|(byte, bits)| *byte |= bits),
+        }
     }
 
     fn clear(self, texel: &mut [u8]) {
@@ -164,8 +188,8 @@ impl Channel {
         let code = match self.encoding {
             Encoding::Uint => integer().clamp(0, largest.into()) as u64,
             Encoding::Int => integer().clamp(-1 - i128::from(largest_signed), largest_signed.into()) as u64,
-            Encoding::Unorm => (value.clamp(0.0, 1.0) * largest as f64).round_ties_even() as u64,
-            Encoding::Snorm => (value.clamp(-1.0, 1.0) * largest_signed as f64).round_ties_even() as i64 as u64,
+            Encoding::Unorm => nearest(value.clamp(0.0, 1.0) * largest as f64),
+            Encoding::Snorm => nearest(value.clamp(-1.0, 1.0) * largest_signed as f64),
             Encoding::Float => match self.bits {
                 64 => value.to_bits(),
                 32 => (value as f32).to_bits().into(),
@@ -175,6 +199,13 @@ impl Channel {
         };
         code & self.mask()
     }
+}
+
+/// The low bits of the integer nearest to a small value, or 0 for NaN. On plain x86-64, `round_ties_even` is a call.
+#[inline]
+fn nearest(value: f64) -> u64 {
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    if value.is_nan() { 0 } else { (value + ROUNDER).to_bits() }
 }
 
 /// The nearest float with no sign and five bits of exponent. As in Vulkan, a finite value stays finite.

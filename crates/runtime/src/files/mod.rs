@@ -8,6 +8,7 @@ mod openexr;
 mod photo;
 mod staged;
 
+use std::io;
 use std::path::Path;
 
 use texelc_ir::{Dimension, Encoding, Format, ImageShape, Scalar};
@@ -96,7 +97,7 @@ impl Picture {
     pub fn read(path: &Path, wanted: Wanted) -> Result<Picture> {
         let (file_type, file) = (FileType::of(path)?, read_file(path)?);
         let raster = match file_type {
-            FileType::Png | FileType::Jpeg | FileType::Hdr => photo::read(&file, wanted),
+            FileType::Png | FileType::Jpeg | FileType::Hdr => photo::read(&file, file_type, wanted),
             FileType::Exr => openexr::read(&file),
             FileType::Ktx2 => ktx::read(&file, wanted),
             FileType::Npy => numpy::read(&file, wanted),
@@ -266,5 +267,13 @@ impl<'a> Output<'a> {
 }
 
 fn at<E: Into<Fault>>(path: &Path) -> impl Fn(E) -> Error {
-    move |fault| Error::file(path, fault.into())
+    move |fault| {
+        let fault: Fault = fault.into();
+        let mut causes = std::iter::successors(Some(&*fault as &dyn std::error::Error), |cause| cause.source());
+        let is_cut_short = |cause: &io::Error| cause.kind() == io::ErrorKind::UnexpectedEof;
+        match causes.any(|cause| cause.downcast_ref().is_some_and(is_cut_short)) {
+            true => Error::file(path, "it is cut short"),
+            false => Error::file(path, fault),
+        }
+    }
 }

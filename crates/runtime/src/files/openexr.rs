@@ -34,18 +34,29 @@ pub(super) fn read(file: &[u8]) -> Result<Raster, Fault> {
         _ => (32, Encoding::Float),
     };
     let packing = Packing::uniform(planes.len() as u32, bits, encoding);
-    let mut bytes = Vec::with_capacity(layer.size.area() * packing.texel_bytes());
-    for index in 0..layer.size.area() {
-        for plane in &planes {
-            let sample = plane.map_or(0.0_f32.into(), |plane| plane.value_by_flat_index(index));
-            match (bits, encoding) {
-                (16, _) => bytes.extend(sample.to_f16().to_le_bytes()),
-                (_, Encoding::Uint) => bytes.extend(sample.to_u32().to_le_bytes()),
-                _ => bytes.extend(sample.to_f32().to_le_bytes()),
-            }
+    let mut bytes = vec![0; layer.size.area() * packing.texel_bytes()];
+    for (channel, plane) in planes.iter().enumerate() {
+        let place = (&mut bytes[..], channel, planes.len());
+        match plane {
+            Some(FlatSamples::F16(halves)) if bits == 16 => interleave(place, halves, f16::to_le_bytes),
+            Some(FlatSamples::F16(halves)) => interleave(place, halves, |half| half.to_f32().to_le_bytes()),
+            Some(FlatSamples::U32(words)) if encoding == Encoding::Uint => interleave(place, words, u32::to_le_bytes),
+            Some(FlatSamples::U32(words)) => interleave(place, words, |word| (word as f32).to_le_bytes()),
+            Some(FlatSamples::F32(floats)) => interleave(place, floats, f32::to_le_bytes),
+            None => {}
         }
     }
     Ok(Raster { packing, size: [layer.size.0.try_into()?, layer.size.1.try_into()?, 1], levels: 1, bytes })
+}
+
+/// Writes a plane as one channel, of so many, in `texels`.
+fn interleave<T: Copy, const N: usize>(
+    (texels, channel, channels): (&mut [u8], usize, usize),
+    plane: &[T],
+    to_bytes: impl Fn(T) -> [u8; N],
+) {
+    let places = texels.as_chunks_mut::<N>().0.iter_mut().skip(channel).step_by(channels);
+    places.zip(plane).for_each(|(place, &sample)| *place = to_bytes(sample));
 }
 
 /// The planes from red up to the last that the file has. Luminance is grey, and a lone channel of any other name is red.

@@ -1,26 +1,21 @@
 //! PNG, JPEG and Radiance HDR.
 
-use std::io::Cursor;
+use std::io::{self, Cursor};
 
-use image::codecs::hdr::HdrEncoder;
+use image::codecs::hdr::{HdrDecoder, HdrEncoder};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 use texelc_ir::Encoding;
 
-use super::{Fault, Picture, Raster, Wanted, flat_size};
+use super::{Fault, FileType, Picture, Raster, Wanted, flat_size};
 use crate::{Packing, host};
 
 const JPEG_QUALITY: u8 = 95;
 
 /// Grey and palettes become RGBA. An integer image gets the file's codes, and any other gets them as fractions.
-pub(super) fn read(file: &[u8], wanted: Wanted) -> Result<Raster, Fault> {
-    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
-    if reader.format() == Some(ImageFormat::Jpeg) && !has_end_marker(file) {
-        return Err("it ends before its picture does".into());
-    }
-    reader.no_limits();
-    let mut decoder = reader.into_decoder()?;
+pub(super) fn read(file: &[u8], file_type: FileType, wanted: Wanted) -> Result<Raster, Fault> {
+    let mut decoder = decoder(file, file_type)?;
     let (color, orientation) = (decoder.color_type(), decoder.orientation()?);
     // Grey grows fourfold, beside the original.
     host::check_room(
@@ -39,6 +34,19 @@ pub(super) fn read(file: &[u8], wanted: Wanted) -> Result<Raster, Fault> {
         _ => (Encoding::Float, DynamicImage::from(image.into_rgba32f()).into_bytes()),
     };
     Ok(Raster { packing: Packing::uniform(4, bits, encoding), size, levels: 1, bytes })
+}
+
+fn decoder(file: &[u8], file_type: FileType) -> Result<Box<dyn ImageDecoder + '_>, Fault> {
+    // Its first line names whichever program wrote it.
+    if file_type == FileType::Hdr && file.starts_with(b"#?") {
+        return Ok(Box::new(HdrDecoder::new_nonstrict(file)?));
+    }
+    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
+    if reader.format() == Some(ImageFormat::Jpeg) && !has_end_marker(file) {
+        return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
+    }
+    reader.no_limits();
+    Ok(Box::new(reader.into_decoder()?))
 }
 
 /// The decoder fills what a JPEG lacks with grey. The headers are passed over, since a thumbnail has an end of its own.

@@ -52,6 +52,7 @@ fn describe(platform: Platform, device: Device, index: usize) -> Result<Option<D
     let has = |extension| extensions.split_whitespace().any(|name| name == extension);
     let has_wide_atomics = has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics");
     let features = [
+        (Feature::BufferReferences, false),
         (Feature::Float64, has("cl_khr_fp64")),
         (Feature::Int64Atomics, has_wide_atomics),
         (Feature::ImageInt64Atomics, has_wide_atomics),

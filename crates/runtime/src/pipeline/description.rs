@@ -65,7 +65,7 @@ pub(super) enum Levels {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Step {
     pub shader: Option<PathBuf>,
-    pub define: IndexMap<String, String>,
+    pub define: IndexMap<String, serde_json::Value>,
     pub bind: IndexMap<String, String>,
     pub set: IndexMap<String, OneOrMore<Value>>,
     pub samplers: IndexMap<String, Sampling>,

@@ -301,7 +301,9 @@ impl Plan {
 fn compile(path: &Path, step: &Step, context: &mut Context) -> Result<Shader> {
     let mut options = context.options.clone();
     let is_overridden = |name: &String| context.options.defines.iter().any(|(other, _)| other == name);
-    options.defines.extend(step.define.clone().into_iter().filter(|(name, _)| !is_overridden(name)));
+    let text = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let own = step.define.iter().filter(|(name, _)| !is_overridden(name));
+    options.defines.extend(own.map(|(name, value)| (name.clone(), text(value))));
     (context.notify)(Event::Reads(path));
     let shader = Shader::open_with(path, &options);
     let diagnostics = match &shader {
