@@ -112,7 +112,10 @@ impl Body<'_, '_> {
 
 fn elementwise(builtin: &str, library: &str) -> String {
     let builtin = format!("__builtin_elementwise_{builtin}");
-    format!("#if __has_builtin({builtin})\nreturn {builtin}(x);\n#else\nreturn {library}(x);\n#endif")
+    // Oclgrind compiles to SPIR, and cannot run these.
+    format!(
+        "#if __has_builtin({builtin}) && !defined(__SPIR__)\nreturn {builtin}(x);\n#else\nreturn {library}(x);\n#endif"
+    )
 }
 
 /// CPUs divide integers only lane by lane. No quotient of two 32-bit integers rounds to a whole double unless it is whole.

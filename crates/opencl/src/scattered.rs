@@ -162,7 +162,7 @@ impl Body<'_, '_> {
     fn store_one_by_one(&mut self, ty: Type, index: &str) -> String {
         let (ballot, scalar) = (self.ballot(ty.shape().rows), numeric(Type::scalar(ty.shape().scalar)));
         format!(
-            "for (uint left = {ballot}(guard); left != 0; left &= left - 1) {{\n    int i = __builtin_ctz(left);\n    \
+            "for (uint left = {ballot}(guard); left != 0; left &= left - 1) {{\n    int i = popcount(~left & (left - 1));\n    \
              memory[{index}] = (({scalar}*)&values)[i];\n}}"
         )
     }
