@@ -36,7 +36,8 @@ pub(crate) fn adapter() -> Adapter {
             shared_bytes: SHARED_BYTES,
             groups: [i32::MAX as u32; 3],
             resource_bytes: lowering::MOST_BYTES,
-            memory_bytes: host::total_bytes(),
+            // Its images take up memory only once they are written, so the system's count would lag.
+            memory_bytes: host::free_bytes(),
         },
         lacks: BTreeSet::from([Feature::BufferReferences]),
     };
@@ -74,7 +75,7 @@ struct Variant {
 
 impl Cpu {
     fn allocate(&self, bytes: u64) -> Result<Buffer> {
-        let refused = || Error::Driver { action: "allocate memory", code: format!("the system has no {bytes} bytes") };
+        let refused = || Error::OutOfMemory { what: "a buffer or image".into(), bytes };
         Ok(Buffer { memory: Memory::new(bytes as usize).ok_or_else(refused)?, turn: self.0.clone() })
     }
 }

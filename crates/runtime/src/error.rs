@@ -23,6 +23,8 @@ pub enum Error {
     Unsupported(String),
     #[error("{what} needs {wanted}, and the limit is {limit}")]
     TooLarge { what: String, wanted: u64, limit: u64 },
+    #[error("{what} needs {bytes} bytes, which the system refuses")]
+    OutOfMemory { what: String, bytes: u64 },
     /// With each device that was tried, why it would not do.
     #[error("no device can run this{}", reasons.iter().map(|reason| format!("\n  {reason}")).collect::<String>())]
     NoDevice { reasons: Vec<String> },
@@ -38,7 +40,7 @@ impl Error {
     /// Whether another device might succeed.
     pub fn depends_on_device(&self) -> bool {
         use Error::*;
-        matches!(self, Compile(_) | Unsupported(_) | TooLarge { .. } | Build { .. } | Driver { .. })
+        matches!(self, Compile(_) | Unsupported(_) | TooLarge { .. } | OutOfMemory { .. } | Build { .. } | Driver { .. })
     }
 
     pub(crate) fn check_limit(what: impl Display, wanted: impl Into<u64>, limit: impl Into<u64>) -> Result<()> {

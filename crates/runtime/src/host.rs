@@ -11,22 +11,21 @@ pub(crate) fn check_room(what: &str, bytes: u64) -> Result<()> {
     if bytes <= UNCHECKED_BYTES {
         return Ok(());
     }
-    Error::check_limit(format_args!("{what}, in bytes of free memory,"), bytes, total_and_free().1)
+    Error::check_limit(format_args!("{what}, in bytes of free memory,"), bytes, free_bytes())?;
+    // A limit on the address space shows only in asking, and an ordinary allocation would end the process.
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX));
+    std::hint::black_box(trial);
+    granted.map_err(|_| Error::OutOfMemory { what: what.to_owned(), bytes })
 }
 
-pub(crate) fn total_bytes() -> u64 {
-    total_and_free().0
-}
-
-fn total_and_free() -> (u64, u64) {
+pub(crate) fn free_bytes() -> u64 {
     if !sysinfo::IS_SUPPORTED_SYSTEM {
-        return (u64::MAX, u64::MAX);
+        return u64::MAX;
     }
     let mut system = System::new();
     system.refresh_memory();
-    let (total, free) = (system.total_memory(), system.available_memory());
     // A control group's own count of free memory leaves out file caches, which it would give back.
-    system.cgroup_limits().map_or((total, free), |group| {
-        (total.min(group.total_memory), free.min(group.total_memory.saturating_sub(group.rss)))
-    })
+    let in_group = system.cgroup_limits().map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
+    system.available_memory().min(in_group)
 }

@@ -120,9 +120,12 @@ impl Picture {
     }
 
     /// The first level's texels in another packing.
-    fn into_texels(mut self, packing: Packing) -> Vec<u8> {
+    fn into_texels(mut self, packing: Packing) -> Result<Vec<u8>> {
         self.bytes.truncate(self.info.level_offset(1) as usize);
-        Packing::from(self.info.format).convert(self.bytes, packing)
+        let texels = self.bytes.len() as u64 / u64::from(self.info.format.texel_bytes());
+        // They, an encoder's own copy, and the file.
+        host::check_room("encoding the picture", 3 * texels * packing.texel_bytes() as u64)?;
+        Ok(Packing::from(self.info.format).convert(self.bytes, packing))
     }
 }
 

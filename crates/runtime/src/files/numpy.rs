@@ -63,7 +63,7 @@ pub(super) fn write(picture: Picture) -> Result<Vec<u8>, Fault> {
     let shape = (info.size[..info.shape.texel_coordinates() as usize].iter().copied().rev())
         .chain(info.shape.multisampled.then_some(info.samples))
         .chain((source.channels() > 1).then_some(source.channels()));
-    let bytes = picture.into_texels(Packing::uniform(source.channels(), bits, encoding));
+    let bytes = picture.into_texels(Packing::uniform(source.channels(), bits, encoding))?;
     Array { shape: shape.map(u64::from).collect(), bits, encoding, bytes }.to_file()
 }
 

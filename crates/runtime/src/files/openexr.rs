@@ -84,7 +84,7 @@ pub(super) fn write(picture: Picture) -> Result<Vec<u8>, Fault> {
     };
     let [width, height] = flat_size(&picture.info);
     let count = source.channels() as usize;
-    let bytes = picture.into_texels(Packing::uniform(source.channels(), bits, encoding));
+    let bytes = picture.into_texels(Packing::uniform(source.channels(), bits, encoding))?;
 
     let channels = NAMES.into_iter().take(count).enumerate().map(|(index, name)| {
         let halves = bytes.as_chunks::<2>().0.iter().copied().skip(index).step_by(count);

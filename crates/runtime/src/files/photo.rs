@@ -106,5 +106,5 @@ fn encode(
     encoder: impl ImageEncoder,
 ) -> Result<(), Fault> {
     let [width, height] = flat_size(&picture.info);
-    Ok(encoder.write_image(&picture.into_texels(packing), width, height, color)?)
+    Ok(encoder.write_image(&picture.into_texels(packing)?, width, height, color)?)
 }
