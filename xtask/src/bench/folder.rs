@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Map, json};
 use texelc::ir::Dimension;
 use texelc::reflect::{ArrayLength, ImageClass, Reflection, ResourceKind, Scalar, Type};
@@ -24,7 +24,9 @@ pub fn report(root: &Path) -> Result<()> {
     let columns =
         ["Shader", "compiling, glslc / texelc", "glslc on Vulkan ms", "`opencl` ms", "speed", "`vulkan` speed"];
     print_heading("Real shaders (medians)", &columns);
-    fs::write(work.path().join("picture.bin"), Texel::Rgba16f.pack(SIDE * SIDE, picture()))?;
+    for texel in Texel::ALL {
+        fs::write(work.path().join(texel.format()).with_extension("bin"), texel.pack(SIDE * SIDE, picture()))?;
+    }
     let options = Options { includes: Includes::Folders(vec![root.clone()]), ..Options::default() };
     let (mut ratios, mut left_out) = ([const { Vec::new() }; 3], 0);
     for entry in WalkDir::new(&root).sort_by_file_name() {
@@ -48,6 +50,7 @@ pub fn report(root: &Path) -> Result<()> {
         println!("| {name} | {compiling:.0} | {peer:.2} | {opencl:.2} | {speed:.2}x | {on_vulkan:.2}x |");
         ratios.iter_mut().zip(row).for_each(|(all, ratio)| all.push(ratio));
     }
+    ensure!(!ratios[0].is_empty(), "none of the {left_out} compute shaders in {} can be timed", root.display());
     let least = |all: &[f64]| all.iter().copied().fold(f64::INFINITY, f64::min);
     for (name, summary) in [("geometric mean", geometric_mean as fn(&[f64]) -> f64), ("least", least)] {
         let [compiling, speed, on_vulkan] = ratios.each_ref().map(|all| summary(all));
@@ -78,10 +81,10 @@ fn job(shader: &Path, reflection: &Reflection, root: &Path, work: &Path) -> Resu
                 writes_image |= resource.usage.written;
                 let format = image.format.map_or("rgba16f", |format| format.name());
                 let is_input = image.class != ImageClass::Storage || resource.qualifiers.readonly;
-                if is_input && format != "rgba16f" {
+                if is_input && Texel::ALL.iter().all(|texel| texel.format() != format) {
                     return Ok(None);
                 }
-                json!({ "size": [SIDE, SIDE], "format": format, "file": is_input.then_some("picture.bin") })
+                json!({ "size": [SIDE, SIDE], "format": format, "file": is_input.then(|| format!("{format}.bin")) })
             }
             ResourceKind::UniformBuffer { block } | ResourceKind::PushConstants { block } => {
                 let (mut bytes, file) = (vec![0; block.size as usize], format!("block{index}.bin"));
@@ -99,7 +102,7 @@ fn job(shader: &Path, reflection: &Reflection, root: &Path, work: &Path) -> Resu
     writes_image.then(|| Job::new(work, &[root], resources.into(), pass)).transpose()
 }
 
-/// Makes each float lie between 0.3 and 0.7, and each integer 1.
+/// Makes each float lie between 0.3 and 0.7, each pair of integers the size of an image, and each other integer 1.
 fn fill(bytes: &mut [u8], ty: &Type, noise: &mut impl Iterator<Item = f32>) {
     let (scalar, offsets): (Scalar, Vec<u32>) = match *ty {
         Type::Scalar { scalar } => (scalar, vec![0]),
@@ -119,6 +122,9 @@ fn fill(bytes: &mut [u8], ty: &Type, noise: &mut impl Iterator<Item = f32>) {
     for (offset, noise) in offsets.into_iter().zip(noise) {
         match scalar {
             Scalar::F32 => bytes[offset as usize..][..4].copy_from_slice(&(0.3 + 0.4 * noise).to_le_bytes()),
+            Scalar::I32 | Scalar::U32 if matches!(ty, Type::Vector { size: 2, .. }) => {
+                bytes[offset as usize..][..4].copy_from_slice(&(SIDE as u32).to_le_bytes());
+            }
             _ => bytes[offset as usize] = 1,
         }
     }

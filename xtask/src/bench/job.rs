@@ -60,6 +60,8 @@ pub enum Texel {
 }
 
 impl Texel {
+    pub const ALL: [Texel; 3] = [Texel::Rgba8, Texel::Rgba16f, Texel::R32f];
+
     pub fn format(self) -> &'static str {
         match self {
             Texel::Rgba8 => "rgba8",

@@ -1,16 +1,19 @@
 //! Loads and stores for a chunk: whole vectors where its lanes lie close together, else gathers and scatters.
 
+use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
 use texelc_ir::{Builder, Math, Memory, Op, Scalar, Space, Type, Value, Values};
 
 use super::lanes::Stride;
-use super::permute::{Pick, pick};
+use super::permute::{Pick, look_up, pick};
 use super::variables::{is_per_invocation, length};
 use super::widener::Widener;
 use crate::structure::add_array;
 
 /// Lanes that lie within this many vectors of memory are moved as vectors, and shuffled.
 const MAX_VECTORS: u32 = 8;
+/// A table of up to this many vectors is shuffled, which is faster than a gather.
+const MAX_TABLE_VECTORS: usize = 4;
 /// How many 64-bit values one gather instruction gives.
 const PAIRS_IN_GATHER: u32 = 8;
 /// How far ahead of a gather an image is fetched.
@@ -64,6 +67,9 @@ impl Widener<'_> {
         if !self.lanes.varies(place.index) {
             return self.load_shared_by_all(place, ty);
         }
+        if let Some(entries) = self.small_table(place.memory) {
+            return smallvec![look_up(&mut self.lanes, &entries, place.index)];
+        }
         let (size, wide) = (ty.shape().rows, self.lanes.vector(ty.shape().scalar));
         let scattered = self.active(place);
         let pitch = self.lanes.pitch(place.index);
@@ -83,6 +89,14 @@ impl Widener<'_> {
         let is_interior = builder.math(Math::And, &tests);
         let run = Place { index: stride.base, guard: builder.constant(Type::BOOL, true), ..place };
         builder.if_else(is_interior, |builder| load_run(builder, run, stride, size, wide), gather)
+    }
+
+    /// The entries of a table that fits a few registers. Its loads are of scalars, and always in range.
+    fn small_table(&self, memory: Value) -> Option<Values> {
+        let module = &*self.lanes.builder.module;
+        let table = &module[module.root_global(memory)?];
+        let entries = module.operands(table.initializer.filter(|_| table.space == Space::Uniform)?);
+        (1..=MAX_TABLE_VECTORS * self.lanes.count as usize).contains(&entries.len()).then(|| entries.into())
     }
 
     fn load_shared_by_all(&mut self, place: Place, ty: Type) -> Values {

@@ -1,7 +1,9 @@
 //! Makes a vector out of the lanes of others.
 
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{Builder, Op, Scalar, Type, Value, Values};
+use texelc_ir::{Builder, Math, Op, Scalar, Type, Value, Values};
+
+use super::lanes::Lanes;
 
 /// One lane of one of several vectors.
 #[derive(Clone, Copy)]
@@ -36,6 +38,22 @@ pub fn pick(builder: &mut Builder, vectors: &[Value], picks: &[Pick]) -> Value {
         positions = (0..count).collect();
     }
     so_far
+}
+
+/// For each lane, the one of the constant `entries` that its `index` names.
+pub fn look_up(lanes: &mut Lanes, entries: &[Value], index: Value) -> Value {
+    let (count, ty) = (lanes.count, lanes.vector(lanes.builder.ty(entries[0]).shape().scalar));
+    let (builder, mut found) = (&mut lanes.builder, None);
+    for (part, start) in entries.chunks(count as usize).zip((0..).step_by(count as usize)) {
+        let padded: Values = part.iter().copied().cycle().take(count as usize).collect();
+        let vector = builder.construct(ty, &padded);
+        let here = builder.push(Op::Kernel(KernelOp::Shuffle), ty, &[vector, index]);
+        found = Some(found.map_or(here, |earlier| {
+            let is_earlier = builder.math_with(Math::Less, index, start);
+            builder.math(Math::Select, &[is_earlier, earlier, here])
+        }));
+    }
+    found.expect("a table has entries")
 }
 
 fn permute(builder: &mut Builder, [first, second]: [Value; 2], positions: &[u32]) -> Value {

@@ -31,8 +31,8 @@ impl Library {
     /// Appends a call that computes `op` on `float`s, if there is one.
     pub fn call(&mut self, lanes: &mut Lanes, op: Math, operands: &[Value]) -> Option<Value> {
         let name = name(op)?;
-        if let Some(factors) = small_power(lanes.builder.module, op, operands) {
-            return Some((1..factors).fold(operands[0], |product, _| lanes.math(Math::Mul, &[product, operands[0]])));
+        if let Some(exponent) = small_power(lanes.builder.module, op, operands) {
+            return Some(multiply_out(&mut lanes.builder, operands[0], exponent));
         }
         let varies = operands.iter().any(|&x| lanes.varies(x));
         let arguments: Values = operands.iter().map(|&x| if varies { lanes.wide(x) } else { x }).collect();
@@ -53,17 +53,24 @@ impl Library {
 pub fn expand(builder: &mut Builder, op: Math, operands: &[Value]) -> Option<Value> {
     name(op)?;
     Some(match small_power(builder.module, op, operands) {
-        Some(factors) => (1..factors).fold(operands[0], |product, _| builder.math(Math::Mul, &[product, operands[0]])),
+        Some(exponent) => multiply_out(builder, operands[0], exponent),
         None => define(builder, op, operands),
     })
 }
 
-/// The exponent of a power that drivers multiply out, so that shaders get away with a negative base.
+/// A small whole exponent. Multiplying out is faster, and since drivers do it, shaders get away with a negative base.
 fn small_power(module: &Module, op: Math, operands: &[Value]) -> Option<u32> {
     match (op, module.number(*operands.get(1)?)?) {
-        (Math::Pow, Number::Float(power @ (1.0 | 2.0 | 3.0 | 4.0))) => Some(power as u32),
+        (Math::Pow, Number::Float(power @ 1.0..=64.0)) if power.fract() == 0.0 => Some(power as u32),
         _ => None,
     }
+}
+
+fn multiply_out(builder: &mut Builder, base: Value, exponent: u32) -> Value {
+    (0..exponent.ilog2()).rev().fold(base, |power, bit| {
+        let square = builder.math(Math::Mul, &[power, power]);
+        if exponent >> bit & 1 == 1 { builder.math(Math::Mul, &[square, base]) } else { square }
+    })
 }
 
 fn name(op: Math) -> Option<&'static str> {
