@@ -9,8 +9,11 @@ const GROUP: usize = 8;
 /// The elements in each array that is loaded or stored.
 const LENGTH: usize = 150;
 
-/// An index as GLSL in terms of `i`, and as Rust. Some start before their array or end past it.
-const INDICES: &[(&str, fn(i32) -> i32)] = &[
+/// An expression in `i`, as GLSL and as Rust.
+type Formula = (&'static str, fn(i32) -> i32);
+
+/// Some start before their array or end past it.
+const INDICES: &[Formula] = &[
     ("i - 5", |i| i - 5),
     ("2 * i + 1", |i| 2 * i + 1),
     ("60 - i", |i| 60 - i),
@@ -59,7 +62,8 @@ fn elements_move_between_any_two_patterns_of_indices() {
             layout(binding = 1, scalar) buffer Out {{ {ty} copies[{}][{LENGTH}]; }};",
             INDICES.len()
         );
-        let body: String = pairs().map(|(n, (from, to))| format!("copies[{n}][{}] = source[{}];\n", to.0, from.0)).collect();
+        let body: String =
+            pairs().map(|(n, (from, to))| format!("copies[{n}][{}] = source[{}];\n", to.0, from.0)).collect();
         let source: Vec<u8> = (0..LENGTH * size).map(|index| (index % 251) as u8 + 1).collect();
         let before = vec![0xff; INDICES.len() * LENGTH * size];
         let mut expected = before.clone();
@@ -79,13 +83,15 @@ fn elements_move_between_any_two_patterns_of_indices() {
 
 #[test]
 fn tables_division_and_whole_powers() {
-    let cases: &[(&str, fn(i32) -> i32)] = &[
+    let cases: &[Formula] = &[
         ("small[i % 5]", |i| i % 5 * 3),
         ("medium[i % 40]", |i| i % 40 * 3),
         ("large[i]", |i| i * 3),
         ("(0x7fffffff - i) / (i - 40)", |i| (i32::MAX - i).checked_div(i - 40).unwrap_or(0)),
         ("(0xffffffffu - i) / uint(i + one)", |i| ((u32::MAX - i as u32) / (i as u32 + 1)) as i32),
-        ("(0xffffffffu - i) % uint(i * 50000000 + one)", |i| ((u32::MAX - i as u32) % (i as u32 * 50_000_000 + 1)) as i32),
+        ("(0xffffffffu - i) % uint(i * 50000000 + one)", |i| {
+            ((u32::MAX - i as u32) % (i as u32 * 50_000_000 + 1)) as i32
+        }),
         ("round(pow(float(i % 9 - 4), 7.0))", |i| (i % 9 - 4).pow(7)),
         ("one > 0 ? 100 / one + i : small[one + 9]", |i| 100 + i),
     ];
@@ -94,7 +100,8 @@ fn tables_division_and_whole_powers() {
     };
     let tables = [("small", 5), ("medium", 40), ("large", 80)].map(table).concat();
     let declarations = format!("{tables}layout(binding = 0) buffer Out {{ int results[][{INVOCATIONS}]; }};");
-    let body: String = cases.iter().enumerate().map(|(n, case)| format!("results[{n}][i] = int({});\n", case.0)).collect();
+    let body: String =
+        cases.iter().enumerate().map(|(n, case)| format!("results[{n}][i] = int({});\n", case.0)).collect();
     let run = run(&declarations, &body).buffer("Out", &vec![0; cases.len() * INVOCATIONS]);
     for target in settled_targets() {
         for (results, (text, expected)) in run.on(target).get::<i32>("Out").chunks(INVOCATIONS).zip(cases) {
@@ -105,11 +112,11 @@ fn tables_division_and_whole_powers() {
 
 #[test]
 fn a_sample_at_a_texels_centre_is_that_texel_whatever_its_neighbours() {
-    let texel = |i: usize| if i % 2 == 0 { i as f32 + 0.1 } else { f32::INFINITY };
+    let texel = |i: usize| if i.is_multiple_of(2) { i as f32 + 0.1 } else { f32::INFINITY };
     let texels: Vec<f32> = (0..3 * INVOCATIONS).map(texel).collect();
     let declarations = "layout(binding = 0) uniform sampler2D t; layout(binding = 1) buffer Out { float results[]; };";
     let run = run(declarations, "results[i] = texture(t, (vec2(i, one) + 0.5) / vec2(textureSize(t, 0))).r;")
-        .image("t", ImageInfo::new_2d(Format::R32f, INVOCATIONS as u32, 3), &texels)
+        .image("t", ImageInfo::d2(Format::R32f, INVOCATIONS as u32, 3), &texels)
         .buffer("Out", &[0f32; INVOCATIONS]);
     for target in settled_targets() {
         let results = run.on(target).get::<f32>("Out");

@@ -10,6 +10,7 @@ mod examples;
 mod files;
 mod formats;
 mod image_atomics;
+mod lanes;
 mod process;
 mod random;
 mod reference;

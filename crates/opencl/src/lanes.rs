@@ -100,6 +100,28 @@ impl Body<'_, '_> {
         self.helper(&format!("{word}_of_{lanes}"), "bool", &format!("int{lanes} x"), &body)
     }
 
+    /// For each lane, the component that the low bits of its index name.
+    pub fn shuffle_lanes(&mut self, operands: &[Value]) -> Expression {
+        let ty = self.module[operands[0]].ty;
+        let (name, lanes) = (numeric(ty), ty.shape().rows);
+        let mut body = "return __builtin_shufflevector(x, index);".to_owned();
+        // With AVX2 that is two registers, which LLVM would shuffle one lane at a time.
+        if lanes == 16 && ty.shape().scalar.bits() == 32 {
+            let of_half = |half| {
+                let among =
+                    |own| format!("as_int8(__builtin_ia32_permvarsi256(as_int8(x.{own}), as_int8(index.{half})))");
+                format!("int8 {half} = (index.{half} & 8) != 0 ? {} : {};", among("hi"), among("lo"))
+            };
+            body = format!(
+                "#if defined(__AVX2__) && !defined(__AVX512VL__)\n{}\n{}\nreturn as_{name}((int16)(lo, hi));\n#else\n{body}\n#endif",
+                of_half("lo"),
+                of_half("hi"),
+            );
+        }
+        let function = self.helper(&format!("lanes_of_{name}"), &name, &format!("{name} x, uint{lanes} index"), &body);
+        Expression::call(&function, &self.take_all(operands))
+    }
+
     /// Components of two vectors, by constant positions.
     pub fn permute(&mut self, operands: &[Value]) -> Expression {
         let module = self.module;

@@ -90,7 +90,7 @@ impl Body<'_, '_> {
                 self.line(format_args!("{function}({});", place[0].binary("+", &place[1]).cast("size_t")));
             }
             KernelOp::Shuffle => {
-                let call = Expression::call("__builtin_shufflevector", &self.take_all(operands));
+                let call = self.shuffle_lanes(operands);
                 self.declare(instruction, call);
             }
             KernelOp::Atomic(atomic) => self.atomic(instruction, atomic.op, operands),

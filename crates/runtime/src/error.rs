@@ -40,7 +40,10 @@ impl Error {
     /// Whether another device might succeed.
     pub fn depends_on_device(&self) -> bool {
         use Error::*;
-        matches!(self, Compile(_) | Unsupported(_) | TooLarge { .. } | OutOfMemory { .. } | Build { .. } | Driver { .. })
+        matches!(
+            self,
+            Compile(_) | Unsupported(_) | TooLarge { .. } | OutOfMemory { .. } | Build { .. } | Driver { .. }
+        )
     }
 
     pub(crate) fn check_limit(what: impl Display, wanted: impl Into<u64>, limit: impl Into<u64>) -> Result<()> {

@@ -233,7 +233,8 @@ fn checking_fails_on_a_race_and_warns_of_an_index() {
 #[cfg(target_os = "linux")]
 fn work_past_a_cap_on_memory_is_refused() {
     let project = project();
-    for (size, complaint) in [("20000x20000", "needs 1600000000 bytes"), ("10000x10000", "encoding the picture needs")] {
+    for (size, complaint) in [("20000x20000", "needs 1600000000 bytes"), ("10000x10000", "encoding the picture needs")]
+    {
         let run = format!("scale.comp --in src=in.png --out dst=a.png --size dst={size} --groups 1 --device cpu");
         let mut command = Command::new("sh");
         command.args(["-c", &format!("ulimit -v 1500000; exec \"$0\" run {run}"), env!("CARGO_BIN_EXE_texelc")]);

@@ -76,10 +76,11 @@ impl Variables {
         scalars.into_iter().map(place).collect()
     }
 
-    /// A variable that never changes becomes a table, which all invocations share.
+    /// A variable that never changes becomes a table, which all invocations and all its equals share.
     fn memory(&mut self, module: &mut Module, root: Value, scalar: Scalar) -> Value {
         let space = if self.written.contains(&root) { Space::Private } else { Space::Uniform };
-        *self.memories.entry((root, scalar)).or_insert_with(|| {
+        let key = if space == Space::Uniform { first_contents(module, root) } else { root };
+        *self.memories.entry((key, scalar)).or_insert_with(|| {
             let name = module.root_global(root).map(|global| &module[global].name).or(module.names.get(&root)).cloned();
             let length = count(module, module.pointer_type(root).pointee, scalar);
             let element = Type::scalar(stored_as(scalar));
