@@ -167,7 +167,12 @@ impl Run {
     pub fn try_on(&self, target: &Target) -> Result<Outputs> {
         let shader = Shader::new(Source::new("test.comp", self.text.as_str()), &self.options)?;
         let shader = if self.by_glslc { glslc::recompile(&shader, self.options.optimise) } else { shader };
-        let (device, queue, mut call) = (&target.device, target.device.queue(), target.program(&shader)?.call());
+        // lavapipe builds code for every pair of an image and an image operation that one device has ever seen.
+        let device = match target.device.info().api {
+            Api::Vulkan => Device::open(&Choice::Api(Api::Vulkan))?,
+            _ => target.device.clone(),
+        };
+        let (queue, mut call) = (device.queue(), device.program_with(&shader, target.options)?.call());
         let mut memory = HashMap::new();
         for (name, info, bytes) in &self.memory {
             let made = match *info {

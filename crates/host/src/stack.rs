@@ -4,20 +4,21 @@ use std::collections::{HashMap, HashSet};
 
 use texelc::ir::layout::{self, Layout, Packing};
 use texelc::ir::{Module, Op, Space, Type};
+use texelc::limits::PORTABLE_PRIVATE_BYTES;
 use texelc::{Code, Diagnostic};
 
-/// Half of a thread's usual stack.
-const MOST_BYTES: u64 = 4 << 20;
 /// A smaller variable lives in registers.
 const LEAST_COUNTED: u32 = 256;
 
 /// Refuses a shader whose portable form, with so many work-items, would not fit.
 pub fn check(module: &Module, work_items: u32) -> Result<(), Diagnostic> {
     let bytes = bytes_of_invocation(module).saturating_mul(work_items.into());
-    if bytes <= MOST_BYTES {
+    if bytes <= PORTABLE_PRIVATE_BYTES {
         return Ok(());
     }
-    let message = format!("a group's own variables need {bytes} bytes, and OpenCL on a CPU has room for {MOST_BYTES}");
+    let message = format!(
+        "a group's own variables need {bytes} bytes, and OpenCL on a CPU has room for {PORTABLE_PRIVATE_BYTES}"
+    );
     Err(Diagnostic::error(Code::Limit, module[module.entry].span, message).with_help("use the `cpu` device"))
 }
 

@@ -35,7 +35,7 @@ pub(crate) fn adapter() -> Adapter {
             group_invocations: texelc_cpu::MAX_INVOCATIONS,
             shared_bytes: SHARED_BYTES,
             groups: [i32::MAX as u32; 3],
-            resource_bytes: lowering::MOST_BYTES,
+            resource_bytes: texelc::limits::RESOURCE_BYTES,
             // Its images take up memory only once they are written, so the system's count would lag.
             memory_bytes: host::free_bytes(),
         },

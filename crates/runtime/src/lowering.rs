@@ -13,9 +13,6 @@ use crate::backend::Job;
 use crate::slot::Slot;
 use crate::{Image, Result, Shader};
 
-/// Of one buffer or image: kernels count bytes and channels in 31 bits.
-pub(crate) const MOST_BYTES: u64 = i32::MAX as u64;
-
 /// A program's kernel for each combination of formats and samplers that has been bound.
 pub(crate) struct Variants<V>(Mutex<FxHashMap<Vec<Bound>, Arc<V>>>);
 

@@ -1,11 +1,9 @@
 //! From the names that people write to a shader's resources.
 
+use texelc::limits::BOUND_ELEMENTS;
 use texelc::reflect::{ArrayLength, Binding, Resource, ResourceKind};
 
 use crate::{Error, Result, Shader};
-
-/// More elements than this in an array of descriptors are refused.
-const MOST_ELEMENTS: u32 = 4096;
 
 /// A place where one thing is bound: a resource, or one element of an array of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -23,7 +21,7 @@ impl Shader {
         let declared = &self.reflection().resources[resource];
         let length = declared
             .descriptors()
-            .map(|length| if let ArrayLength::Fixed(count) = length { count } else { MOST_ELEMENTS });
+            .map(|length| if let ArrayLength::Fixed(count) = length { count } else { BOUND_ELEMENTS });
         match (length, indices) {
             (None | Some(1), None) => Ok(Slot { resource, element: 0 }),
             (Some(length), Some(element)) if element < length => Ok(Slot { resource, element }),
@@ -88,7 +86,7 @@ impl Shader {
                         .unwrap_or(0)
                 }
             };
-            Error::check_limit(format_args!("`{}`, in elements,", declared.display_name()), length, MOST_ELEMENTS)?;
+            Error::check_limit(format_args!("`{}`, in elements,", declared.display_name()), length, BOUND_ELEMENTS)?;
             slots.extend((0..length).map(|element| Slot { resource, element }));
         }
         Ok(slots)

@@ -107,5 +107,13 @@ limits! {
         WIDENED_PRIVATE_BYTES: u64 = 1 << 20;
         /// Branches and loops inside one another where a call is inlined, as `--tune cpu` and the `cpu` device need
         INLINED_NESTING: u32 = 96;
+        /// Bytes of a group's arrays, for `--tune portable` on a CPU, whose driver keeps them on one thread's stack
+        PORTABLE_PRIVATE_BYTES: u64 = 4 << 20;
+        /// Bytes of one buffer or image on the `opencl` and `cpu` devices
+        RESOURCE_BYTES: u64 = i32::MAX as u64;
+        /// Resources bound to one array
+        BOUND_ELEMENTS: u32 = 4096;
+        /// Steps of a pipeline, with all repetitions
+        PIPELINE_STEPS: u64 = 1 << 22;
     }
 }

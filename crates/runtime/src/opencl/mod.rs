@@ -19,7 +19,6 @@ use texelc::reflect::Feature;
 
 use crate::backend::{Adapter, Backend, BufferObject, ImageObject, Job, ProgramObject};
 use crate::cache::SharedBuilds;
-use crate::lowering::MOST_BYTES;
 use crate::{Api, DeviceInfo, Error, Hardware, ImageInfo, Limits, ProgramOptions, Result, Shader};
 
 pub(crate) fn adapters() -> Result<Vec<Adapter>, String> {
@@ -69,7 +68,7 @@ fn describe(platform: Platform, device: Device, index: usize) -> Result<Option<D
         group_invocations: narrow(device.max_work_group_size()?),
         shared_bytes: device.local_mem_size()?,
         groups: [i32::MAX as u32; 3],
-        resource_bytes: device.max_mem_alloc_size()?.min(MOST_BYTES),
+        resource_bytes: device.max_mem_alloc_size()?.min(texelc::limits::RESOURCE_BYTES),
         memory_bytes: device.global_mem_size()?,
     };
     Ok(Some(DeviceInfo {

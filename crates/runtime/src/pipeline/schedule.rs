@@ -1,14 +1,12 @@
 //! The plan with its loops unrolled: which calls run, in which order.
 
 use indexmap::IndexSet;
+use texelc::limits::PIPELINE_STEPS;
 
 use super::contents::{Contents, Extent};
 use super::description::Repeat;
 use super::plan::{Level, Node, Plan};
-use crate::{Error, Result};
-
-/// More steps than this are refused.
-const MOST_STEPS: u32 = 1 << 22;
+use crate::Result;
 
 /// A pass, and the memory and level in each of its bindings.
 #[derive(PartialEq, Eq, Hash)]
@@ -26,11 +24,13 @@ pub(super) struct Schedule {
     pub ends: Vec<usize>,
     /// For each resource, the resource whose memory it has after the swaps so far.
     pub memory: Vec<usize>,
-    steps: u32,
 }
 
 impl Schedule {
     pub fn new(plan: &Plan, contents: &[Contents], repeat: u32) -> Result<Schedule> {
+        if steps(plan, contents, &plan.steps)?.saturating_mul(repeat.into()) > PIPELINE_STEPS {
+            return Err(plan.fault(format!("the repetitions come to more than {PIPELINE_STEPS} steps")));
+        }
         let mut schedule = Schedule { memory: (0..contents.len()).collect(), ..Schedule::default() };
         for _ in 0..repeat {
             schedule.add(plan, contents, &plan.steps, 0)?;
@@ -41,10 +41,6 @@ impl Schedule {
 
     fn add(&mut self, plan: &Plan, contents: &[Contents], nodes: &[Node], repetition: u32) -> Result<()> {
         for node in nodes {
-            self.steps += 1;
-            if self.steps > MOST_STEPS {
-                return Err(Error::Invalid(format!("the repetitions come to more than {MOST_STEPS} steps")));
-            }
             match node {
                 &Node::Pass(pass) => self.add_call(plan, pass, repetition),
                 Node::Loop { body, repeat, swap } => {
@@ -71,6 +67,13 @@ impl Schedule {
         let call = Call { pass, bound: bound.collect() };
         self.order.push(self.calls.insert_full(call).0);
     }
+}
+
+fn steps(plan: &Plan, contents: &[Contents], nodes: &[Node]) -> Result<u64> {
+    nodes.iter().try_fold(nodes.len() as u64, |sum, node| {
+        let Node::Loop { body, repeat, .. } = node else { return Ok(sum) };
+        Ok(sum.saturating_add(steps(plan, contents, body)?.saturating_mul(count(plan, contents, repeat)?.into())))
+    })
 }
 
 fn count(plan: &Plan, contents: &[Contents], repeat: &Repeat) -> Result<u32> {
