@@ -10,6 +10,7 @@ mod constant;
 mod declaration;
 mod expression;
 mod finish;
+mod precision;
 mod qualifier;
 mod scope;
 mod statement;

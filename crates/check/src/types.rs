@@ -5,9 +5,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use texelc_grammar::ast::{BaseType, Dimension, List, Name, TypeId, Variables};
 use texelc_grammar::{Extension, Symbol, Version};
-use texelc_ir::{
-    ImageClass, ImageShape, ImageType, Length, Member, Scalar, Span, Stage, Struct, StructData, Type, TypeKind,
-};
+use texelc_ir::{ImageType, Length, Member, Scalar, Span, Struct, StructData, Type, TypeKind};
 use texelc_source::{Code, Diagnostic, limits};
 use texelc_stdlib::{Builtin, BuiltinType, Dialect, Requirement};
 
@@ -211,6 +209,7 @@ impl Checker<'_> {
                 let mut member = Member::new(self.name(name.symbol), ty, name.span);
                 member.relaxed_precision = self.is_relaxed(ty, &written, name.span)?;
                 members.push(WrittenMember { member, name, written: written.clone() });
+                self.check_type_limits(Facts { members: members.len() as u32, ..Facts::default() }, span)?;
             }
         }
         self.ensure(!members.is_empty(), Code::MisplacedType, span, "a struct or block needs a member")?;
@@ -266,69 +265,6 @@ impl Checker<'_> {
             _ => return ty,
         };
         self.module.types.intern(kind)
-    }
-
-    /// `precision mediump float;`
-    pub fn default_precision(&mut self, relaxed: bool, id: TypeId) -> Checked<()> {
-        let ty = self.type_specifier(id)?;
-        let message = "a default precision is for `float`, `int` or an opaque type";
-        self.ensure(self.precision_class(ty) == Some(ty), Code::Precision, self.ast[id].span, message)?;
-        self.scopes.set_precision(ty, relaxed);
-        Ok(())
-    }
-
-    /// Whether a declaration's precision is below `highp`. In ES, some types must be given a precision.
-    #[inline]
-    pub fn is_relaxed(&mut self, ty: Type, written: &Written, span: Span) -> Checked<bool> {
-        if !written.has(Kinds::PRECISION) && !self.environment.version.es {
-            return Ok(false);
-        }
-        let Some(class) = self.precision_class(ty) else {
-            let is_number = self.module.types.innermost(ty).numeric().is_some_and(|it| it.scalar != Scalar::Bool);
-            let message = "only numbers and opaque types have a precision";
-            return self
-                .ensure(is_number || !written.has(Kinds::PRECISION), Code::Precision, span, message)
-                .map(|()| false);
-        };
-        let stated = self.scopes.precision(class);
-        let own = written.has(Kinds::PRECISION).then(|| written.has(Kinds::RELAXED));
-        own.or(stated).or(self.predeclared_precision(class)).ok_or_else(|| {
-            let name = self.module.types.display(class).to_string();
-            let diagnostic =
-                Diagnostic::error(Code::Precision, span, format!("`{name}` has no default precision here"));
-            self.report(
-                diagnostic.with_help(format!("write `highp` before the type, or add `precision highp {name};`")),
-            )
-        })
-    }
-
-    /// The type whose default precision applies to `ty`.
-    fn precision_class(&self, ty: Type) -> Option<Type> {
-        let ty = self.module.types.innermost(ty);
-        match self.module.types.kind(ty) {
-            TypeKind::Numeric(numeric) if numeric.scalar == Scalar::F32 => Some(Type::F32),
-            TypeKind::Numeric(numeric) if matches!(numeric.scalar, Scalar::I32 | Scalar::U32) => Some(Type::I32),
-            TypeKind::Image(_) | TypeKind::Sampler { .. } | TypeKind::AtomicCounter => Some(ty),
-            _ => None,
-        }
-    }
-
-    /// GLSL ES 3.20 §4.7.4.
-    fn predeclared_precision(&self, class: Type) -> Option<bool> {
-        use texelc_ir::Dimension::{Cube, D2};
-        let is_fragment = self.options.stage == Stage::Fragment;
-        match self.module.types.kind(class) {
-            TypeKind::Numeric(_) if class == Type::I32 => Some(is_fragment),
-            TypeKind::Numeric(_) => (!is_fragment).then_some(false),
-            TypeKind::Image(ImageType {
-                class: ImageClass::Combined | ImageClass::Texture,
-                texel: Scalar::F32,
-                shape: ImageShape { dimension: D2 | Cube, arrayed: false, multisampled: false },
-                ..
-            }) => Some(true),
-            TypeKind::Image(_) => None,
-            _ => Some(false),
-        }
     }
 
     /// Checks that a variable of `ty` may live outside the memory that the storage extensions cover.

@@ -167,7 +167,7 @@ fn write(job: &Job, made: &Made, stdout: &mut Vec<u8>) -> Result<(), String> {
     let rule = job.rule_file.as_ref().map(|_| rule(job, &made.warnings)).transpose()?;
     let main = match (&job.output, made.stage) {
         (Destination::Path(path), _) => Some(path.clone()),
-        (Destination::NamedForStage, Some(stage)) => Some(Path::new(&stage.name()[..4]).with_extension("spv")),
+        (Destination::NamedForStage, Some(stage)) => Some(Path::new(stage.extension()).with_extension("spv")),
         _ => None,
     };
     let outputs = [

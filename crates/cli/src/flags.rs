@@ -252,8 +252,7 @@ fn target_spv(name: &str) -> Result<SpirvVersion, &'static str> {
 }
 
 fn spirv_version(number: &str) -> Option<SpirvVersion> {
-    use SpirvVersion::*;
-    [V1_0, V1_1, V1_2, V1_3, V1_4, V1_5, V1_6].get(number.strip_prefix("1.")?.parse::<usize>().ok()?).copied()
+    SpirvVersion::ALL.into_iter().find(|version| version.to_string() == number)
 }
 
 fn c_identifier(name: &str) -> Result<String, &'static str> {

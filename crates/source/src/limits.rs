@@ -52,7 +52,7 @@ limits! {
         /// Labels of a `switch`
         SWITCH_LABELS: usize = 16_383;
         /// Global variables and resources
-        GLOBALS: usize = 65_535;
+        GLOBALS: usize = 65_000;
         /// Errors reported, after which compiling stops; and warnings reported, after which it goes on
         DIAGNOSTICS: usize = 100;
     }

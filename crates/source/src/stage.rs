@@ -7,13 +7,20 @@ pub enum Stage {
 }
 
 impl Stage {
+    pub const ALL: [Stage; 3] = [Stage::Vertex, Stage::Fragment, Stage::Compute];
+
     /// The stage with this name, or with this file extension: `compute` or `comp`, in either case.
     pub fn from_name(name: &str) -> Option<Stage> {
-        match name.to_ascii_lowercase().as_str() {
-            "vertex" | "vert" => Some(Stage::Vertex),
-            "fragment" | "frag" => Some(Stage::Fragment),
-            "compute" | "comp" => Some(Stage::Compute),
-            _ => None,
+        let is_named =
+            |stage: &Stage| [stage.name(), stage.extension()].iter().any(|own| own.eq_ignore_ascii_case(name));
+        Stage::ALL.into_iter().find(is_named)
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Stage::Vertex => "vert",
+            Stage::Fragment => "frag",
+            Stage::Compute => "comp",
         }
     }
 

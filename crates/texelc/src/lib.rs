@@ -37,6 +37,7 @@ pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stag
 pub use texelc_spirv::{Version as SpirvVersion, disassemble};
 
 // The stages, each of which can run alone.
+pub use texelc_check as check;
 pub use texelc_grammar as grammar;
 pub use texelc_ir as ir;
 pub use texelc_opencl as opencl;

@@ -108,6 +108,10 @@ impl Preprocessor<'_> {
     }
 
     fn version(&mut self, span: Span) -> Outcome {
+        // Each round would only repeat the error below.
+        if self.includers.iter().any(|includer| includer.name == self.input.name) {
+            self.stop(Diagnostic::error(Code::Include, span, "this file includes itself"));
+        }
         if self.started || self.version_span != Span::NONE {
             return fault(Code::VersionDirective, span, "`#version` must come first in the shader, and only once");
         }

@@ -191,6 +191,16 @@ fn an_unknown_extension_is_an_error_only_if_required() {
 }
 
 #[test]
+fn a_shader_that_includes_itself_is_told_so_once() {
+    let text = "#version 450\n#include <main>";
+    let output = run(text, Options::default(), &[("main", text)]);
+    assert_eq!(
+        output.diagnostics.iter().map(|found| &found.message).collect::<Vec<_>>(),
+        ["this file includes itself"]
+    );
+}
+
+#[test]
 fn runaway_input_meets_a_limit() {
     let doubling: String = (0..40).map(|level| format!("#define A{level} A{0} A{0}\n", level + 1)).collect();
     let nest = |open: &str| format!("{}1{}", open.repeat(1000), ")".repeat(1000));

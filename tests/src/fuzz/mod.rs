@@ -34,7 +34,7 @@ pub fn parse(text: &str) -> bool {
 pub fn compile(text: &str) -> bool {
     let options = Options { includes: includes(text), ..random_options(&mut Rng::with_seed(hash(text))) };
     let source = Source::new("a.glsl", text);
-    [Stage::Compute, Stage::Fragment, Stage::Vertex].into_iter().any(|stage| {
+    Stage::ALL.into_iter().rev().any(|stage| {
         let options = Options { stage: Some(stage), ..options.clone() };
         let made_kernel = stage == Stage::Compute && to_opencl(&source, &options).inspect_err(render).is_ok();
         to_spirv(&source, &options).inspect_err(render).is_ok() || made_kernel

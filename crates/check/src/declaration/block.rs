@@ -187,7 +187,7 @@ impl Checker<'_> {
         written: &Written,
     ) -> Checked<Global> {
         let Some(instance) = block.instance else {
-            let global = self.module.add_global(Default::default(), ty, space, block.name.span);
+            let global = self.new_global(Default::default(), ty, space, block.name.span);
             self.module[global].qualifiers = written.memory();
             let whole = Variable::plain(self.module[global].pointer);
             for (index, &name) in (0..).zip(members) {
@@ -205,7 +205,7 @@ impl Checker<'_> {
             return Ok(global);
         };
         let ty = self.with_dimensions(ty, instance.dimensions)?;
-        let global = self.module.add_global(self.name(instance.name.symbol), ty, space, instance.name.span);
+        let global = self.new_global(self.name(instance.name.symbol), ty, space, instance.name.span);
         self.module[global].qualifiers = written.memory();
         self.declare_variable(instance.name, self.module[global].pointer, written).map(|()| global)
     }

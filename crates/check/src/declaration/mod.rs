@@ -50,6 +50,9 @@ impl Checker<'_> {
     fn variables(&mut self, variables: Variables, home: Option<Block>) {
         let common = self.qualifiers(variables.qualifiers).and_then(|it| Ok((it, self.type_specifier(variables.ty)?)));
         for &declarator in &self.ast[variables.declarators] {
+            if self.check_budget(declarator.name.span).is_err() {
+                return;
+            }
             if !common.as_ref().is_ok_and(|(written, base)| self.variable(declarator, *base, written, home).is_ok()) {
                 self.declare_broken(declarator.name);
             }

@@ -2,6 +2,7 @@
 
 use texelc_grammar::ast::{Declarator, ExprKind, Name};
 use texelc_ir::{Block, Global, Space, Span, Stage, Type, Value};
+use texelc_source::limits::GLOBALS;
 use texelc_source::{Code, Diagnostic};
 use texelc_stdlib::Requirement;
 
@@ -150,8 +151,15 @@ impl Checker<'_> {
 
     pub(super) fn add_global(&mut self, declaring: &Declaring, ty: Type, space: Space) -> Global {
         let name = declaring.declarator.name;
-        let global = self.module.add_global(self.name(name.symbol), ty, space, name.span);
+        let global = self.new_global(self.name(name.symbol), ty, space, name.span);
         self.module[global].relaxed_precision = declaring.relaxed_precision;
         global
+    }
+
+    pub(super) fn new_global(&mut self, name: texelc_ir::Name, ty: Type, space: Space, span: Span) -> Global {
+        if self.module.globals.len() >= GLOBALS {
+            self.stop(span, format!("the shader has more than {GLOBALS} global variables"));
+        }
+        self.module.add_global(name, ty, space, span)
     }
 }

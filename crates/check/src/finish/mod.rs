@@ -6,7 +6,6 @@ mod precise;
 
 use texelc_ir::{Span, Stage};
 use texelc_source::Code;
-use texelc_source::limits::GLOBALS;
 
 pub use precise::Precise;
 
@@ -18,9 +17,6 @@ impl Checker<'_> {
         self.environment.extensions = self.ast.extensions;
         self.check_calls();
         self.check_atomic_parameters();
-        if let Some(global) = self.module.globals.values().nth(GLOBALS) {
-            self.error(Code::Limit, global.span, format!("the shader has more than {GLOBALS} global variables"));
-        }
         if self.log.has_errors() {
             return;
         }
