@@ -113,6 +113,8 @@ impl Tools {
         let tools = Tools { prefix: target_folder()?.join("tools") };
         if has_program("micromamba") {
             tools.install_from_conda(needs)?;
+        } else {
+            eprintln!("Without micromamba, the system's lavapipe and spirv-val are used. Debian 12's fail some tests.");
         }
         let missing: Vec<&Need> = needs.iter().filter(|need| !tools.provides(need) && !(need.is_present)()).collect();
         if !missing.is_empty() {
