@@ -1,23 +1,13 @@
 //! Random programs give the same bytes on every device, in every form, with and without `-O`, and from glslc's SPIR-V.
-//!
-//! `TEXELC_TEST_SEEDS=0..2000` runs others than the usual few.
-
-use std::ops::Range;
 
 use texelc_runtime::Api;
 use texelc_tests::random::{self, GROUPS};
 use texelc_tests::run::{Run, targets};
 
-fn seeds() -> Range<u64> {
-    let range = std::env::var("TEXELC_TEST_SEEDS").unwrap_or("0..6".into());
-    let (start, end) = range.split_once("..").expect("a range such as 0..2000");
-    start.parse().unwrap()..end.parse().unwrap()
-}
-
 #[test]
 fn random_programs_agree_everywhere() {
     let mut faults = Vec::new();
-    for seed in seeds() {
+    for seed in random::seeds() {
         let program = random::program(seed);
         let plain = Run::new(&program.source).groups(GROUPS);
         let plain = plain.buffer("In", &program.input).buffer("Out", &vec![0u8; program.output_bytes]);

@@ -105,6 +105,7 @@ pub struct Run {
     text: String,
     options: Options,
     by_glslc: bool,
+    hlsl: Option<String>,
     /// A buffer has no [`ImageInfo`].
     memory: Vec<(String, Option<ImageInfo>, Vec<u8>)>,
     aliases: Vec<(String, String)>,
@@ -131,6 +132,11 @@ impl Run {
     /// Has the `vulkan` device run glslc's SPIR-V.
     pub fn by_glslc(self) -> Run {
         Run { by_glslc: true, ..self }
+    }
+
+    /// Has the `vulkan` device run what glslc makes of this translation of the shader.
+    pub fn through_hlsl(self, hlsl: String) -> Run {
+        Run { hlsl: Some(hlsl), ..self }
     }
 
     pub fn buffer<T: Pod>(mut self, name: &str, contents: &[T]) -> Run {
@@ -167,6 +173,7 @@ impl Run {
     pub fn try_on(&self, target: &Target) -> Result<Outputs> {
         let shader = Shader::new(Source::new("test.comp", self.text.as_str()), &self.options)?;
         let shader = if self.by_glslc { glslc::recompile(&shader, self.options.optimise) } else { shader };
+        let shader = self.hlsl.as_ref().map(|hlsl| glslc::recompile_hlsl(&shader, hlsl)).unwrap_or(shader);
         // lavapipe builds code for every pair of an image and an image operation that one device has ever seen.
         let device = match target.device.info().api {
             Api::Vulkan => Device::open(&Choice::Api(Api::Vulkan))?,

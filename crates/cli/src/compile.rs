@@ -134,7 +134,7 @@ fn make(plan: &Plan, job: &Job) -> Result<Made, Failure> {
             return Ok(Made { bytes: text.into(), warnings, stage: None, reflection: None });
         }
         Product::OpenCl => Shader::for_opencl(source, &options)?,
-        Product::Spirv(_) | Product::Assembly | Product::Ir => Shader::new(source, &options)?,
+        Product::Spirv(_) | Product::Assembly | Product::Translated(_) | Product::Ir => Shader::new(source, &options)?,
     };
     let mut reflection = job.reflection.is_some().then(|| shader.reflect());
     let bytes = match &plan.product {
@@ -144,6 +144,11 @@ fn make(plan: &Plan, job: &Job) -> Result<Made, Failure> {
             let texelc::OpenCl { source, kernel } = shader.opencl()?;
             reflection = reflection.map(|reflection| Reflection { kernel: Some(kernel), ..reflection });
             source.into()
+        }
+        &Product::Translated(language) => {
+            let translated = shader.translate(language)?;
+            reflection = reflection.and(Some(translated.reflection));
+            translated.source.into()
         }
         _ => {
             shader.optimise();

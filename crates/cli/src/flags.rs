@@ -27,6 +27,9 @@ pub struct Flags {
     /// What to make [default: from the extension of -o, else spirv]
     #[arg(long, help_heading = "Output")]
     pub target: Option<Target>,
+    /// In WGSL, MSL and HLSL: negate gl_Position.y, for a vertex shader written for Vulkan's downward y
+    #[arg(long, help_heading = "Output")]
+    pub flip_y: bool,
     /// How to write the words of SPIR-V
     #[arg(long, value_name = "FORMAT", help_heading = "Output")]
     pub mfmt: Option<WordFormat>,
@@ -135,12 +138,8 @@ pub enum Target {
     Spirv,
     Opencl,
     Ir,
-    // These are known so that `-o a.wgsl` is refused, and not filled with SPIR-V.
-    #[value(hide = true)]
     Wgsl,
-    #[value(hide = true)]
     Msl,
-    #[value(hide = true)]
     Hlsl,
 }
 
@@ -200,6 +199,7 @@ impl Flags {
             debug: self.debug,
             preserve_bindings: self.fpreserve_bindings,
             spirv_version: self.target_spv,
+            flip_y: self.flip_y,
             ..self.shared.options()
         };
         for target in &self.target_env {

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use texelc::{Options, Stage};
+use texelc::{Language, Options, Stage};
 
 use crate::flags::{Flags, MessageFormat, Target, WordFormat};
 use crate::output::{STANDARD_STREAM, Words};
@@ -24,6 +24,7 @@ pub enum Product {
     Spirv(Words),
     Assembly,
     OpenCl,
+    Translated(Language),
     Ir,
 }
 
@@ -87,12 +88,15 @@ fn product(flags: &Flags) -> Result<Product, String> {
         }),
         Target::Opencl => Product::OpenCl,
         Target::Ir => Product::Ir,
-        Target::Wgsl | Target::Msl | Target::Hlsl => {
-            return Err("WGSL, MSL and HLSL output are not supported: the targets are spirv, opencl and ir".into());
-        }
+        Target::Wgsl => Product::Translated(Language::Wgsl),
+        Target::Msl => Product::Translated(Language::Msl),
+        Target::Hlsl => Product::Translated(Language::Hlsl),
     };
     if (flags.mfmt.is_some() || flags.variable.is_some()) && !matches!(product, Product::Spirv(_) | Product::Rule) {
         return Err("`-mfmt` and `--vn` apply only to SPIR-V words".into());
+    }
+    if flags.flip_y && !matches!(target, Target::Wgsl | Target::Msl | Target::Hlsl) {
+        return Err("`--flip-y` applies only to WGSL, MSL and HLSL".into());
     }
     if flags.reflect.is_some() && matches!(product, Product::Preprocessed | Product::Rule) {
         return Err("`--reflect` cannot go with `-E` or `-M`, which do not compile".into());
@@ -163,6 +167,9 @@ fn own_name(input: &Path, product: &Product) -> PathBuf {
     let extension = match product {
         Product::Assembly => "spvasm",
         Product::OpenCl => "cl",
+        Product::Translated(Language::Wgsl) => "wgsl",
+        Product::Translated(Language::Msl) => "metal",
+        Product::Translated(Language::Hlsl) => "hlsl",
         Product::Ir => "ir",
         Product::Spirv(_) | Product::Preprocessed | Product::Rule => "spv",
     };

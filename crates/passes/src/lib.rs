@@ -1,5 +1,6 @@
 //! Transformations from IR to IR. Each can run alone.
 
+pub mod adapt;
 mod edges;
 mod join;
 pub mod lower;

@@ -116,4 +116,18 @@ limits! {
         /// Steps of a pipeline, with all repetitions
         PIPELINE_STEPS: u64 = 1 << 22;
     }
+    "WGSL, MSL and HLSL" {
+        /// Statements inside one another, with a loop or a `switch` counting twice
+        TRANSLATED_NESTING: u32 = 126;
+        /// Locations of inputs, or of outputs
+        TRANSLATED_LOCATIONS: u32 = 256;
+        /// Parts of a value that is copied to or from a block. A long array counts as one element
+        TRANSLATED_PIECES: u32 = 1 << 14;
+        /// Buffers in MSL, beside the one for their sizes
+        MSL_BUFFERS: u8 = 30;
+        /// Textures in MSL
+        MSL_TEXTURES: u8 = 128;
+        /// Samplers in MSL
+        MSL_SAMPLERS: u8 = 16;
+    }
 }

@@ -122,7 +122,7 @@ impl Emitter<'_> {
         let yields = bare.map(|exit| exit.map(|exit| self.module[exit].op == Op::Yield));
         // Leaving a loop early is no selection, and is how drivers expect a loop's condition.
         let is_loop_exit = matches!(yields, [Some(true), Some(false)] | [Some(false), Some(true)]);
-        if !is_loop_exit {
+        if !is_loop_exit || self.options.merge_every_branch {
             // A selection leaves only through its arms or to its merge block, and its two targets differ.
             bare = match yields {
                 [_, Some(true)] => [None, bare[1]],

@@ -82,6 +82,8 @@ pub struct Options<'a> {
     pub source: Option<&'a SourceMap>,
     /// Whether to declare the resources, inputs and specialization constants that the code does not use.
     pub keep_unused: bool,
+    /// Whether `if (c) break;` too gets a merge block. Without one, naga nests the rest of the loop in an `else`.
+    pub merge_every_branch: bool,
 }
 
 impl Default for Options<'_> {
@@ -94,6 +96,7 @@ impl Default for Options<'_> {
             glsl_version: 460,
             source: None,
             keep_unused: true,
+            merge_every_branch: false,
         }
     }
 }

@@ -25,6 +25,8 @@ pub mod reflect;
 mod render;
 mod shader;
 mod stage;
+#[cfg(feature = "naga")]
+mod translate;
 
 pub use diagnostics::{Diagnostics, Location};
 pub use include::{Includes, decode, read_source, read_source_from};
@@ -35,6 +37,11 @@ pub use texelc_grammar::{IncludeRequest, Source, Version};
 pub use texelc_passes::lower::Images;
 pub use texelc_source::{Code, Diagnostic, Label, Severity, SourceMap, Span, Stage, limits};
 pub use texelc_spirv::{Version as SpirvVersion, disassemble};
+#[cfg(feature = "naga")]
+pub use {
+    texelc_naga::naga,
+    translate::{Language, NagaModule, Translated, compile_naga, translate},
+};
 
 // The stages, each of which can run alone.
 pub use texelc_check as check;
@@ -47,3 +54,7 @@ pub use texelc_spirv as spirv;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+
+#[cfg(all(doctest, feature = "naga"))]
+#[doc = include_str!("../../../docs/naga.md")]
+struct NagaManual;

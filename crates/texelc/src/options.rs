@@ -36,6 +36,9 @@ pub struct Options {
     /// The name of the entry point in the SPIR-V, if not `main`.
     pub entry_point: Option<String>,
 
+    /// For the targets that go through naga: negates `gl_Position.y`, which points down in Vulkan and up in theirs.
+    pub flip_y: bool,
+
     /// For OpenCL: the form of each image, and what is known of the device and of the bound resources.
     pub lowering: lower::Options,
     pub tune: Tune,

@@ -186,6 +186,7 @@ impl Shader {
             glsl_version: self.version.number.into(),
             source: debug.then(|| self.warnings.sources()),
             keep_unused: self.options.preserve_bindings || !optimise,
+            merge_every_branch: false,
         };
         spirv::emit(&self.module, &options).map_err(|errors| self.warnings.with(errors))
     }

@@ -7,6 +7,8 @@ mod expression;
 mod statement;
 mod types;
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use types::{Kind, Type};
 
@@ -56,6 +58,13 @@ uint exchange(uint value, uint distance) {
     barrier();
     return value;
 }";
+
+/// The usual few, unless `TEXELC_TEST_SEEDS=0..2000` asks for others.
+pub fn seeds() -> Range<u64> {
+    let range = std::env::var("TEXELC_TEST_SEEDS").unwrap_or("0..6".into());
+    let (start, end) = range.split_once("..").expect("a range such as 0..2000");
+    start.parse().unwrap()..end.parse().unwrap()
+}
 
 pub fn program(seed: u64) -> Program {
     let (text, structs, functions, variables) = Default::default();

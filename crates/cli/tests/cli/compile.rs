@@ -118,6 +118,27 @@ fn bindings_and_locations_are_assigned_only_on_request() {
 }
 
 #[test]
+fn wgsl_msl_and_hlsl() {
+    let vertex =
+        "#version 450\nlayout(binding = 2) uniform sampler2D t; void main() { gl_Position = texture(t, vec2(0)); }";
+    let project = Project::new(&[("a.vert", vertex)]);
+    for (target, name, mark) in [
+        ("wgsl", "a.vert.wgsl", "@vertex"),
+        ("msl", "a.vert.metal", "[[position]]"),
+        ("hlsl", "a.vert.hlsl", "SV_Position"),
+    ] {
+        project.output(&format!("a.vert --target {target}"));
+        let text = project.text(name);
+        assert!(text.contains(mark), "{text}");
+        project.output(&format!("a.vert -o flipped.{name} --flip-y --reflect a.json"));
+        assert!(project.text(&format!("flipped.{name}")).contains(".y = -(") && !text.contains(".y = -("));
+        let reflection: serde_json::Value = serde_json::from_slice(&project.read("a.json")).unwrap();
+        let sampler = &reflection["resources"][1];
+        assert_eq!((&sampler["added"]["of"], &sampler["binding"]), (&"t".into(), &102.into()));
+    }
+}
+
+#[test]
 fn other_targets_and_reflection() {
     let project = Project::new(&[("a.comp", FILL)]);
     project.output("a.comp --images native -o a.cl --reflect a.json");

@@ -76,9 +76,13 @@ fn float_modulo(builder: &mut Builder, x: Value, y: Value) -> Value {
     builder.math(Math::Sub, &[x, multiple])
 }
 
-/// C's remainder, moved to the side of zero that the divisor is on.
 fn signed_modulo(builder: &mut Builder, x: Value, y: Value) -> Value {
     let divisor = if is_safe_divisor(builder.module, y) { y } else { safe_divisor(builder, x, y) };
+    floored_remainder(builder, x, divisor)
+}
+
+/// C's remainder, moved to the side of zero that the divisor is on.
+pub fn floored_remainder(builder: &mut Builder, x: Value, divisor: Value) -> Value {
     let quotient = builder.math(Math::Div, &[x, divisor]);
     let multiple = builder.math(Math::Mul, &[quotient, divisor]);
     let remainder = builder.math(Math::Sub, &[x, multiple]);

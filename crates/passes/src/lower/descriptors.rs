@@ -54,7 +54,7 @@ struct Splitter<'o> {
 }
 
 /// The array of descriptors that `pointer` points into, if any.
-fn array_of(module: &Module, pointer: Value) -> Option<Global> {
+pub fn array_of(module: &Module, pointer: Value) -> Option<Global> {
     let array = module.root_global(pointer)?;
     let (element, _) = module.types.as_array(module[array].ty)?;
     match module[array].space {

@@ -4,17 +4,17 @@
 //! checks and first values. So everything that runs the lowered form agrees on it.
 
 mod arguments;
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod atomics;
-mod build;
+pub(crate) mod build;
 mod builtins;
 mod cube;
-mod descriptors;
+pub(crate) mod descriptors;
 mod exchange;
 mod group_sums;
 mod images;
 mod lockstep;
-mod memory;
+pub(crate) mod memory;
 mod options;
 mod print;
 mod sampling;
@@ -22,7 +22,7 @@ mod shared;
 mod subgroups;
 mod support;
 mod texels;
-mod usage;
+pub(crate) mod usage;
 mod variables;
 mod watch;
 

@@ -27,6 +27,8 @@ impl Reflection {
             outputs: stage_variables(module, Space::Output, &survey),
             features: survey.features,
             kernel: None,
+            entry_point: None,
+            buffer_sizes: None,
         }
     }
 }
@@ -73,6 +75,9 @@ fn resource(module: &Module, global: Global, survey: &Survey) -> Option<Resource
         kind,
         qualifiers: qualifiers(types, data),
         usage: survey.usage(global),
+        added: None,
+        depth: false,
+        slot: None,
         global,
     })
 }

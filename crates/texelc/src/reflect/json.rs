@@ -61,6 +61,10 @@ pub(super) fn binding<S: Serializer>(binding: &Option<Binding>, serializer: S) -
     map.end()
 }
 
+pub(super) fn bindings<S: Serializer>(bindings: &[Binding], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(bindings.iter().map(|it| serde_json::json!({ "set": it.set, "binding": it.binding })))
+}
+
 pub(super) fn image<S: Serializer>(image: &ImageType, serializer: S) -> Result<S::Ok, S::Error> {
     let class = match image.class {
         ImageClass::Storage => "storage",

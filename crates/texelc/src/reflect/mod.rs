@@ -2,6 +2,7 @@
 //!
 //! Sizes and array lengths that depend on specialization constants are those under the constants' defaults.
 
+mod adapted;
 mod binding;
 mod build;
 mod json;
@@ -10,6 +11,7 @@ mod usage;
 
 use std::collections::BTreeSet;
 
+pub use adapted::{Added, BufferSizes};
 use serde::Serialize;
 pub use texelc_ir::kernel::Kernel;
 pub use texelc_ir::{Binding, Format, Global, ImageClass, ImageShape, ImageType, Number, Numeric, Scalar, Stage};
@@ -34,6 +36,11 @@ pub struct Reflection {
     /// How to call the OpenCL C. [`Reflection::new`] leaves it out: it comes from [`crate::OpenCl::kernel`].
     #[serde(serialize_with = "kernel::serialize")]
     pub kernel: Option<Kernel>,
+    /// For the targets that go through naga: what the entry point is called there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry_point: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub buffer_sizes: Option<BufferSizes>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -61,6 +68,15 @@ pub struct Resource {
     pub qualifiers: Qualifiers,
     /// What the code does.
     pub usage: Usage,
+    /// For the targets that go through naga, like the next two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub added: Option<Added>,
+    /// Whether it is a texture that must hold depths.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub depth: bool,
+    /// In MSL: its index among the buffers, the textures or the samplers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slot: Option<u8>,
     /// The variable in the IR.
     #[serde(skip)]
     pub global: Global,

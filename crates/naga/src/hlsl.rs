@@ -1,0 +1,65 @@
+//! Writes HLSL, in which a set is a register space and a binding a register.
+
+use naga::back::hlsl::{self, BindTarget, ShaderModel};
+use texelc_ir as ir;
+
+use crate::{Text, Validated, clears_shared};
+
+pub fn write(Validated { module, info }: &Validated, shader: &ir::Module) -> Option<Text> {
+    let bindings = || module.global_variables.iter().filter_map(|(_, global)| global.binding);
+    let target = |binding: naga::ResourceBinding| {
+        (binding, BindTarget { space: binding.group as u8, register: binding.binding, ..BindTarget::default() })
+    };
+    let options = hlsl::Options {
+        // The writer only refuses by it. The text needs 5.1, or what its subgroups, halves and views do.
+        shader_model: ShaderModel::V6_6,
+        binding_map: bindings().map(target).collect(),
+        zero_initialize_workgroup_memory: clears_shared(shader),
+        restrict_indexing: false,
+        force_loop_bounding: false,
+        ..hlsl::Options::default()
+    };
+    let (mut source, pipeline) = (String::new(), hlsl::PipelineOptions::default());
+    let mut written = hlsl::Writer::new(&mut source, &options, &pipeline).write(module, info, None).ok()?;
+    let source = source
+        .split_inclusive('\n')
+        .filter_map(without_sampler_heap)
+        .map(without_array_cast)
+        .map(with_setter_mended)
+        .collect();
+    Some(Text { source, entry_point: written.entry_point_names.pop()?.ok()?, buffer_sizes: None })
+}
+
+/// The functions by which naga sets a two-row matrix in a struct take the struct by value, and so change nothing.
+fn with_setter_mended(line: String) -> String {
+    let is_setter =
+        ["void SetMat", "void __set_"].iter().any(|start| line.starts_with(start)) && line.ends_with(" {\n");
+    if is_setter && !line.contains("(inout ") { line.replacen('(', "(inout ", 1) } else { line }
+}
+
+/// Makes `float a[4] = (float[4])0;` a declaration alone. glslang refuses the cast, and GLSL promises no first value.
+fn without_array_cast(line: String) -> String {
+    match line.strip_suffix("])0;\n").and_then(|rest| rest.split_once("] = (")) {
+        Some((declaration, _)) if declaration.trim_start().split('[').next().is_some_and(|it| it.contains(' ')) => {
+            format!("{declaration}];\n")
+        }
+        _ => line,
+    }
+}
+
+/// naga reaches samplers through tables that only wgpu fills. This drops the lines that declare the tables, and makes
+/// `static const SamplerState s = nagaSamplerHeap[nagaGroup0SamplerIndexArray[1]];` a plain declaration.
+fn without_sampler_heap(line: &str) -> Option<String> {
+    const TABLES: [&str; 3] = [
+        "SamplerState nagaSamplerHeap[",
+        "SamplerComparisonState nagaComparisonSamplerHeap[",
+        "StructuredBuffer<uint> nagaGroup",
+    ];
+    let declaration = || {
+        let (sampler, lookup) = line.strip_prefix("static const Sampler")?.split_once(" = ")?;
+        let (space, index) = lookup.split_once("[nagaGroup")?.1.split_once("SamplerIndexArray")?;
+        let register = index.split(['[', ']']).nth(1)?;
+        Some(format!("Sampler{sampler} : register(s{register}, space{space});\n"))
+    };
+    (!TABLES.iter().any(|table| line.starts_with(table))).then(|| declaration().unwrap_or_else(|| line.to_owned()))
+}

@@ -1,0 +1,86 @@
+//! The text in each language, and its reflection.
+
+use texelc::reflect::Added;
+use texelc::{Environment, Language, Options, Source};
+use texelc_tests::assert_snapshot;
+use texelc_tests::glslc::compile_hlsl;
+
+use crate::render::{FRAGMENT, VERTEX};
+use crate::translate;
+
+const SHADERS: [(&str, &str); 3] =
+    [("tour.comp", include_str!("../shaders/tour.comp")), ("corner.vert", VERTEX), ("corner.frag", FRAGMENT)];
+
+/// Translates a shader, and has glslang's HLSL front end compile that.
+#[track_caller]
+pub fn assert_compiles_as_hlsl(name: &str, text: &str) {
+    let hlsl = translate(name, text, Language::Hlsl, &Options::default()).source;
+    assert!(!compile_hlsl(&hlsl, name.rsplit('.').next().unwrap()).is_empty());
+}
+
+#[test]
+fn snapshots() {
+    for (snapshot, language) in [("wgsl", Language::Wgsl), ("msl", Language::Msl), ("hlsl", Language::Hlsl)] {
+        let texts = SHADERS
+            .map(|(name, text)| format!("// {name}\n{}", translate(name, text, language, &Options::default()).source));
+        assert_snapshot(snapshot, &texts.join("\n"));
+    }
+    assert_snapshot(
+        "msl_reflection",
+        &translate(SHADERS[0].0, SHADERS[0].1, Language::Msl, &Options::default()).reflection.to_json(),
+    );
+}
+
+#[test]
+fn hlsl_compiles() {
+    SHADERS.into_iter().for_each(|(name, text)| assert_compiles_as_hlsl(name, text));
+    assert_compiles_as_hlsl("sharpen.comp", include_str!("../shaders/sharpen.comp"));
+}
+
+/// The name, binding and reason of each resource in use.
+fn bindings(text: &str, language: Language, environment: Environment) -> Vec<(String, u32, Option<Added>)> {
+    let resources =
+        translate("a.comp", text, language, &Options { environment, ..Options::default() }).reflection.resources;
+    let used = resources.into_iter().filter(|resource| resource.usage.used);
+    used.map(|it| (it.display_name().to_owned(), it.binding.unwrap().binding, it.added)).collect()
+}
+
+#[test]
+fn reflection_says_why_each_binding_was_added() {
+    let text = "#version 450
+        layout(binding = 1) uniform sampler2D maps[3];
+        layout(binding = 101) buffer Out { vec4 result; };
+        void main() { result = texture(maps[0], vec2(gl_NumWorkGroups)) + texelFetch(maps[2], ivec2(0), 0); }";
+    let element = |index| Some(Added::Element { of: "maps".into(), index });
+    let expected = [
+        ("maps_0".into(), 1, element(0)),
+        ("Out".into(), 101, None),
+        ("maps_0_sampler".into(), 102, Some(Added::Sampler { of: "maps_0".into() })),
+        ("Groups".into(), 203, Some(Added::GroupCount)),
+        ("maps_2".into(), 300, element(2)),
+    ];
+    assert_eq!(bindings(text, Language::Hlsl, Environment::Vulkan1_0), expected);
+}
+
+#[test]
+fn opengl_resources_of_different_kinds_are_moved_apart() {
+    let text = "#version 450
+        layout(binding = 0) uniform Colour { vec4 colour; };
+        layout(binding = 0, rgba8) uniform image2D target;
+        void main() { imageStore(target, ivec2(0), colour); }";
+    let expected = [("Colour".into(), 0, None), ("target".into(), 300, Some(Added::Moved { from: 0 }))];
+    assert_eq!(bindings(text, Language::Wgsl, Environment::OpenGl4_5), expected);
+}
+
+#[test]
+fn the_entry_point_takes_the_name_that_is_asked_for() {
+    let options = Options { entry_point: Some("blur".into()), ..Options::default() };
+    for language in [Language::Wgsl, Language::Msl, Language::Hlsl] {
+        let translated =
+            translate("a.comp", "#version 450\nvoid blur() {} void main() { blur(); }", language, &options);
+        assert_eq!(translated.reflection.entry_point.as_deref(), Some("blur"));
+    }
+    let module =
+        texelc::compile_naga(Source::new("a.comp", "#version 450\nvoid main() {}"), &options).unwrap().output.module;
+    assert_eq!(module.entry_points[0].name, "blur");
+}

@@ -1,0 +1,132 @@
+//! Builds the subgroup operations that WGSL lacks from those that it has.
+
+use texelc_ir::{Builder, BuiltIn, GroupOp, Math, Module, Op, Reduction, Scalar, Space, Subgroup, Type, Value, Values};
+
+use super::flow::prepend;
+use super::globals::{builtin, find_builtin, first_uses, make_private, redirect};
+use crate::lower::build::{operands, rewrite_all};
+
+const BALLOT: Type = Type::vector(Scalar::U32, 4);
+
+/// Whether the expansion reads `gl_SubgroupInvocationID`.
+pub fn needs_invocation(op: Subgroup) -> bool {
+    matches!(op, Subgroup::InverseBallot | Subgroup::BallotBitCount(GroupOp::Inclusive | GroupOp::Exclusive))
+}
+
+pub fn expand(module: &mut Module) {
+    compute_masks(module);
+    rewrite_all(module, |builder, instruction| {
+        let Op::Subgroup(op) = builder.module[instruction].op else { return None };
+        Some(operation(builder, op, builder.ty(instruction), &operands(builder, instruction)))
+    });
+}
+
+fn operation(builder: &mut Builder, op: Subgroup, ty: Type, operands: &[Value]) -> Value {
+    match (op, operands) {
+        (Subgroup::Elect, _) => {
+            let (sum, one) = (Subgroup::Arithmetic(GroupOp::Exclusive, Reduction::Add), builder.constant(Type::U32, 1));
+            let earlier = builder.push(Op::Subgroup(sum), Type::U32, &[one]);
+            builder.math_with(Math::Equal, earlier, 0)
+        }
+        (Subgroup::AllEqual, &[value]) => {
+            let first = operation(builder, Subgroup::BroadcastFirst, builder.ty(value), operands);
+            let equal = builder.math(Math::Equal, &[value, first]);
+            let all = builder.math(Math::All, &[equal]);
+            builder.push(Op::Subgroup(Subgroup::All), ty, &[all])
+        }
+        (Subgroup::InverseBallot, &[ballot]) => {
+            let own = invocation(builder);
+            bit(builder, ballot, own)
+        }
+        (Subgroup::BallotBitExtract, &[ballot, index]) => bit(builder, ballot, index),
+        (Subgroup::BallotBitCount(group), &[ballot]) => {
+            let counted = match group {
+                GroupOp::Inclusive => mask(builder, BuiltIn::SubgroupLeMask),
+                GroupOp::Exclusive => mask(builder, BuiltIn::SubgroupLtMask),
+                _ => existing(builder),
+            };
+            let bits = builder.math(Math::And, &[ballot, counted]);
+            let counts = builder.math(Math::BitCount, &[bits]);
+            let total = builder.parts(counts).into_iter().reduce(|sum, count| builder.math(Math::Add, &[sum, count]));
+            builder.convert(total.expect("a ballot has four words"), Scalar::U32)
+        }
+        (Subgroup::BallotFindLsb | Subgroup::BallotFindMsb, &[ballot]) => {
+            let counted = existing(builder);
+            let bits = builder.math(Math::And, &[ballot, counted]);
+            builder.push(Op::Subgroup(op), ty, &[bits])
+        }
+        (Subgroup::Broadcast, &[_, index]) if !builder.module.is_constant(index) => {
+            operation(builder, Subgroup::Shuffle, ty, operands)
+        }
+        (Subgroup::All | Subgroup::Any, _) => builder.push(Op::Subgroup(op), ty, operands),
+        _ if ty.shape().scalar == Scalar::Bool => {
+            let mut operands = Values::from_slice(operands);
+            operands[0] = builder.convert(operands[0], Scalar::U32);
+            let numbers = builder.push(Op::Subgroup(op), ty.with_scalar(Scalar::U32), &operands);
+            builder.convert(numbers, Scalar::Bool)
+        }
+        _ => builder.push(Op::Subgroup(op), ty, operands),
+    }
+}
+
+/// Turns the built-in masks into variables that `main` sets.
+fn compute_masks(module: &mut Module) {
+    use BuiltIn::*;
+    for kind in [SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask] {
+        let Some(global) = find_builtin(module, kind).filter(|it| first_uses(module).contains_key(it)) else {
+            continue;
+        };
+        make_private(module, global);
+        redirect(module, &[(global, (global, None))].into());
+        prepend(module, module.entry, |builder| {
+            let mask = mask(builder, kind);
+            builder.store(builder.module[global].pointer, mask);
+        });
+    }
+}
+
+fn invocation(builder: &mut Builder) -> Value {
+    let name = "gl_SubgroupInvocationID";
+    let pointer = builtin(builder.module, BuiltIn::SubgroupLocalInvocationId, name, Type::U32, Space::Input);
+    builder.load(pointer)
+}
+
+/// The ballot of all the invocations that a subgroup has room for.
+fn existing(builder: &mut Builder) -> Value {
+    let pointer = builtin(builder.module, BuiltIn::SubgroupSize, "gl_SubgroupSize", Type::U32, Space::Input);
+    let size = builder.load(pointer);
+    first_bits(builder, size)
+}
+
+fn mask(builder: &mut Builder, kind: BuiltIn) -> Value {
+    let own = invocation(builder);
+    let next = builder.math_with(Math::Add, own, 1);
+    let (before, through) = (first_bits(builder, own), first_bits(builder, next));
+    let (wider, narrower) = match kind {
+        BuiltIn::SubgroupLtMask => return before,
+        BuiltIn::SubgroupLeMask => return through,
+        BuiltIn::SubgroupGeMask => (existing(builder), before),
+        BuiltIn::SubgroupGtMask => (existing(builder), through),
+        _ => (through, before),
+    };
+    builder.math(Math::Xor, &[wider, narrower])
+}
+
+/// The ballot whose first `count` bits are set.
+fn first_bits(builder: &mut Builder, count: Value) -> Value {
+    let starts = [0, 32, 64, 96].map(|start| builder.constant(Type::U32, start));
+    let (starts, counts) = (builder.construct(BALLOT, &starts), builder.splat(count, 4));
+    let ends = builder.math(Math::Max, &[counts, starts]);
+    let (in_word, ones) = (builder.math(Math::Sub, &[ends, starts]), builder.constant(BALLOT, u32::MAX));
+    let above = builder.math(Math::ShiftLeft, &[ones, in_word]);
+    let choices = [builder.math_with(Math::GreaterEqual, in_word, 32), ones, builder.math(Math::Not, &[above])];
+    builder.math(Math::Select, &choices)
+}
+
+fn bit(builder: &mut Builder, ballot: Value, index: Value) -> Value {
+    let (word, place) = (builder.math_with(Math::ShiftRight, index, 5), builder.math_with(Math::And, index, 31));
+    let word = builder.emit(Op::ExtractDynamic, Type::U32, &[ballot, word]);
+    let shifted = builder.math(Math::ShiftRight, &[word, place]);
+    let lowest = builder.math_with(Math::And, shifted, 1);
+    builder.convert(lowest, Scalar::Bool)
+}
