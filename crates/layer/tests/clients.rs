@@ -106,6 +106,7 @@ scenarios! {
     refuses_wrong_arguments: LAUNCHES "wrong_arguments";
     runs_the_range_that_is_asked_for: LAUNCHES "ranges";
     keeps_order_in_an_unordered_queue: LAUNCHES "events";
+    keeps_order_in_a_long_queue: LAUNCHES "long_queue";
     survives_a_failed_event: LAUNCHES "cancelled";
     serves_several_threads: LAUNCHES "threads";
 }

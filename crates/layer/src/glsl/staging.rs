@@ -19,6 +19,10 @@ use crate::error::{Result, ensure};
 use crate::handles::{Mem, Queue};
 
 const ORIGIN: [usize; 3] = [0; 3];
+/// To unmap, PoCL searches the mappings of all launches that still wait. Each costs as much as copying this many bytes.
+const BYTES_PER_MAPPING: usize = 64;
+/// So few are searched at no cost worth saving.
+const FEW_MAPPINGS: usize = 256;
 
 /// For each parameter, the buffer that its last image was copied to. A queue that runs in order can use it again at
 /// once, so that a thousand launches in it need no more memory than one.
@@ -64,7 +68,7 @@ impl<'a> Staging<'a> {
         let fits = image.bytes() <= MOST_BYTES;
         ensure!(fits, CL_INVALID_IMAGE_SIZE, "an image in buffer form must be smaller than 2 GiB");
         let mut staged = Staged { image, parameter, is_written, mapping: None, buffer: None };
-        let result = match can_map(&self.executable.target, image)? {
+        let result = match can_map(&self.executable.target, image)? && is_mapping_cheaper(image)? {
             true => staged.map(&self.executable.target, commands),
             false => staged.copy(self.executable, commands),
         };
@@ -155,4 +159,9 @@ fn can_map(target: &Target, image: &Image) -> Result<bool> {
         && AsImage(image.memory).get::<usize>(CL_IMAGE_ROW_PITCH)? == image.region[0] * image.texel_bytes;
     let lent: usize = if image.flags & CL_MEM_USE_HOST_PTR != 0 { image.memory.get(CL_MEM_HOST_PTR)? } else { 0 };
     Ok(is_packed && lent.is_multiple_of(Kernel::ALIGNMENT as usize))
+}
+
+fn is_mapping_cheaper(image: &Image) -> Result<bool> {
+    let mappings = image.memory.get::<u32>(CL_MEM_MAP_COUNT)? as usize;
+    Ok(mappings < FEW_MAPPINGS.max(image.bytes() / BYTES_PER_MAPPING))
 }

@@ -135,6 +135,19 @@ static void events(void) {
     }
 }
 
+// Past a few hundred waiting launches, the layer goes over from mapping to copying.
+static void long_queue(void) {
+    cl_kernel sum = kernel_of(SUM_SHADER, NULL);
+    cl_mem total = image_of(0, R32UI, 8, 4, 0);
+    cl_event gate = MAKE(clCreateUserEvent, context);
+    OK(SET(sum, 0, image_of(0, R32UI, 8, 4, 1)) | SET(sum, 1, total));
+    OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+    for (int i = 0; i < 1000; i++) OK(launch(sum, 2, NULL, SIZES(8, 4), NULL));
+    HOLDS(ASK(cl_uint, clGetMemObjectInfo, total, CL_MEM_MAP_COUNT) < 500);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    EXPECT(texel_of(total, 7, 3), 1000);
+}
+
 static void cancelled(void) {
     cl_kernel sum = kernel_of(SUM_SHADER, NULL);
     for (int way = 0; way < 2; way++) {
@@ -224,4 +237,4 @@ static void traced(void) {
     _Exit(0);
 }
 
-SCENARIOS(wrong_arguments, ranges, events, cancelled, threads, lifetimes, traced)
+SCENARIOS(wrong_arguments, ranges, events, long_queue, cancelled, threads, lifetimes, traced)
