@@ -2,6 +2,7 @@
 
 use opencl_sys::*;
 use texelc::ir::kernel::{self, Address, Filter};
+use texelc::limits;
 
 use super::device::Target;
 use super::image::Image;
@@ -10,9 +11,6 @@ use crate::driver::Query;
 use crate::error::{Error, Result, ensure};
 use crate::handles::{Context, Mem, Sampler};
 use crate::registry::{MEMORY, SAMPLERS};
-
-/// Kernels count bytes and channels in 31 bits.
-pub const MOST_BYTES: usize = i32::MAX as usize;
 
 /// The bytes that `clSetKernelArg` got, of a size that suits the parameter.
 #[derive(Clone)]
@@ -65,7 +63,7 @@ impl Bound {
                 if bytes < least_bytes && parameter.usage.used {
                     return Err(fault(CL_INVALID_MEM_OBJECT, parameter, &format!("at least {least_bytes} bytes")));
                 }
-                if bytes > MOST_BYTES && is_open {
+                if bytes as u64 > limits::RESOURCE_BYTES && is_open {
                     return Err(fault(CL_MAX_SIZE_RESTRICTION_EXCEEDED, parameter, "less than 2 GiB"));
                 }
                 Ok(Bound::Buffer { memory, bytes })

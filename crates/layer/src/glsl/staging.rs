@@ -7,8 +7,8 @@ use opencl_sys::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use texelc::ir::kernel::Kernel;
+use texelc::limits;
 
-use super::argument::MOST_BYTES;
 use super::commands::{Commands, push};
 use super::device::Target;
 use super::executable::Executable;
@@ -65,7 +65,7 @@ impl<'a> Staging<'a> {
         if let Some(buffer) = image.buffer.or_else(|| earlier?.buffer.as_deref().copied()) {
             return Ok(buffer);
         }
-        let fits = image.bytes() <= MOST_BYTES;
+        let fits = image.bytes() as u64 <= limits::RESOURCE_BYTES;
         ensure!(fits, CL_INVALID_IMAGE_SIZE, "an image in buffer form must be smaller than 2 GiB");
         let mut staged = Staged { image, parameter, is_written, mapping: None, buffer: None };
         let result = match can_map(&self.executable.target, image)? && is_mapping_cheaper(image)? {
