@@ -1,11 +1,11 @@
 //! Writes HLSL, in which a set is a register space and a binding a register.
 
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
-use texelc_ir as ir;
+use texelc_passes::adapt::Resources;
 
-use crate::{Text, Validated, clears_shared};
+use crate::{Text, Validated};
 
-pub fn write(Validated { module, info }: &Validated, shader: &ir::Module) -> Option<Text> {
+pub fn write(Validated { module, info }: &Validated, resources: &Resources) -> Option<Text> {
     let bindings = || module.global_variables.iter().filter_map(|(_, global)| global.binding);
     let target = |binding: naga::ResourceBinding| {
         (binding, BindTarget { space: binding.group as u8, register: binding.binding, ..BindTarget::default() })
@@ -14,7 +14,7 @@ pub fn write(Validated { module, info }: &Validated, shader: &ir::Module) -> Opt
         // The writer only refuses by it. The text needs 5.1, or what its subgroups, halves and views do.
         shader_model: ShaderModel::V6_6,
         binding_map: bindings().map(target).collect(),
-        zero_initialize_workgroup_memory: clears_shared(shader),
+        zero_initialize_workgroup_memory: resources.clears_shared,
         restrict_indexing: false,
         force_loop_bounding: false,
         ..hlsl::Options::default()
@@ -25,6 +25,7 @@ pub fn write(Validated { module, info }: &Validated, shader: &ir::Module) -> Opt
         .split_inclusive('\n')
         .filter_map(without_sampler_heap)
         .map(without_array_cast)
+        .map(with_array_lists)
         .map(with_setter_mended)
         .collect();
     Some(Text { source, entry_point: written.entry_point_names.pop()?.ok()?, buffer_sizes: None })
@@ -62,4 +63,25 @@ fn without_sampler_heap(line: &str) -> Option<String> {
         Some(format!("Sampler{sampler} : register(s{register}, space{space});\n"))
     };
     (!TABLES.iter().any(|table| line.starts_with(table))).then(|| declaration().unwrap_or_else(|| line.to_owned()))
+}
+
+/// Gives a global array its first value as a list. glslang takes naga's call of a constructor there for a recursion.
+fn with_array_lists(line: String) -> String {
+    if !line.starts_with("static ") {
+        return line;
+    }
+    let (mut text, mut closers) = (String::new(), Vec::new());
+    for piece in line.split_inclusive(['(', ')']) {
+        if let Some(before) = piece.strip_suffix(')') {
+            text += before;
+            text.extend(closers.pop());
+        } else if let Some((before, _)) = piece.split_once("Constructarray").filter(|_| piece.ends_with('(')) {
+            text.extend([before, "{"]);
+            closers.push('}');
+        } else {
+            text += piece;
+            closers.push(')');
+        }
+    }
+    text
 }

@@ -11,7 +11,7 @@ mod wgsl;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use naga;
-use texelc_ir::{Binding, Module, Space, Span};
+use texelc_ir::{Binding, Module, Span};
 use texelc_passes::adapt::{Resources, Target};
 use texelc_source::{Code, Diagnostic, SourceMap};
 
@@ -62,7 +62,7 @@ pub fn write(module: &Module, resources: &Resources, options: &Options) -> Resul
     let text = without_panic(|| match options.target {
         Target::Wgpu | Target::Wgsl => wgsl::write(&validated),
         Target::Msl => msl::write(&validated, module, resources),
-        Target::Hlsl => hlsl::write(&validated, module),
+        Target::Hlsl => hlsl::write(&validated, resources),
     });
     text.ok_or_else(|| unforeseen(module[module.entry].span, "this shader", options.target))
 }
@@ -76,9 +76,4 @@ fn without_panic<T>(run: impl FnOnce() -> Option<T>) -> Option<T> {
 fn unforeseen(span: Span, what: &str, target: Target) -> Vec<Diagnostic> {
     let error = Diagnostic::error(Code::Target, span, format!("{what} cannot be translated to {target}"));
     vec![error.with_help("texelc should either translate it or say why not: please report it")]
-}
-
-/// Whether a `shared` variable asks to start at zero, which naga does for all or none.
-fn clears_shared(module: &Module) -> bool {
-    module.globals.values().any(|data| data.space == Space::Workgroup && data.initializer.is_some())
 }

@@ -1,11 +1,13 @@
 //! Corrects what naga's reader makes of our SPIR-V, and turns the marks that the passes left into what they stand for.
 
 use naga::{
-    AddressSpace, Arena, AtomicFunction, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle,
-    ImageClass, ImageQuery, Literal, Module, Span, Statement, StorageAccess, Type, TypeInner,
+    Arena, ArraySize, AtomicFunction, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, ImageClass,
+    ImageQuery, Literal, Module, Span, Statement, StorageAccess, Type, TypeInner,
 };
 use texelc_ir::AtomicOp;
 use texelc_passes::adapt::IMAGE_ATOMICS;
+
+const MAX_UNNAMED_BYTES: u32 = 256;
 
 pub fn mend(module: &mut Module, group_size_ids: [Option<u32>; 3]) {
     let mut functions = module.functions.take();
@@ -20,9 +22,20 @@ pub fn mend(module: &mut Module, group_size_ids: [Option<u32>; 3]) {
     module.functions = functions;
     pass_inputs(module);
     override_group_size(module, group_size_ids);
-    // Every language clears `shared` variables by other means.
-    for (_, global) in module.global_variables.iter_mut().filter(|(_, it)| it.space == AddressSpace::WorkGroup) {
-        global.init = None;
+    name_tables(module);
+}
+
+/// naga writes a constant without a name out at each of its uses.
+fn name_tables(module: &mut Module) {
+    for (_, constant) in module.constants.iter_mut() {
+        let bytes = match module.types[constant.ty].inner {
+            TypeInner::Array { size: ArraySize::Constant(length), stride, .. } => length.get().saturating_mul(stride),
+            TypeInner::Struct { span, .. } => span,
+            _ => 0,
+        };
+        if bytes > MAX_UNNAMED_BYTES && matches!(module.global_expressions[constant.init], Expression::Compose { .. }) {
+            constant.name = Some("table".into());
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use naga::{
 use texelc_ir::{self as ir, Binding, BuiltIn, Space, TypeKind};
 use texelc_passes::adapt::Resources;
 
-use crate::{BufferSizes, Text, Validated, clears_shared};
+use crate::{BufferSizes, Text, Validated};
 
 pub fn write(Validated { module, info }: &Validated, shader: &ir::Module, resources: &Resources) -> Option<Text> {
     let bound = |(&global, &slot): (&ir::Global, &u8)| {
@@ -28,7 +28,7 @@ pub fn write(Validated { module, info }: &Validated, shader: &ir::Module, resour
         lang_version: least_version(module),
         per_entry_point_map: [(module.entry_points[0].name.clone(), entry)].into(),
         fake_missing_bindings: false,
-        zero_initialize_workgroup_memory: clears_shared(shader),
+        zero_initialize_workgroup_memory: resources.clears_shared,
         force_loop_bounding: false,
         ..msl::Options::default()
     };

@@ -8,14 +8,17 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Scalar, Type, TypeInner};
 use spirv::Op;
 use texelc_ir::{Module, Span};
-use texelc_source::{Diagnostic, SourceMap};
+use texelc_source::limits::TRANSLATED_COPIES;
+use texelc_source::{Code, Diagnostic, SourceMap};
 
 use crate::{Options, Validated, mend, unforeseen, without_panic};
 
 const HEADER_WORDS: usize = 5;
 
 pub fn read(module: &Module, options: &Options) -> Result<Validated, Vec<Diagnostic>> {
-    validate(&emit(module, options, None)?, options).or_else(|_| {
+    let words = emit(module, options, None)?;
+    check_size(&words, module)?;
+    validate(&words, options).or_else(|_| {
         // Lines cost time and naga's reader chokes on some, so they are written only to explain a failure.
         let (words, lines) = strip_lines(&emit(module, options, Some(options.sources))?);
         validate(&words, options).map_err(|position| {
@@ -37,6 +40,20 @@ fn emit(module: &Module, options: &Options, source: Option<&SourceMap>) -> Resul
         ..Default::default()
     };
     texelc_spirv::emit(module, &options)
+}
+
+/// naga's reader copies every constant and global into every function.
+fn check_size(words: &[u32], module: &Module) -> Result<(), Vec<Diagnostic>> {
+    let declarations = instructions(words).take_while(|&(op, _)| op != Some(Op::Function));
+    let is_copied =
+        |&(op, _): &(Option<Op>, _)| matches!(op, Some(Op::Constant | Op::ConstantComposite | Op::Variable));
+    let (copied, functions) = (declarations.filter(is_copied).count(), module.reachable_functions().len());
+    if copied.saturating_mul(functions) <= TRANSLATED_COPIES {
+        return Ok(());
+    }
+    let message = format!("{functions} functions and {copied} constants and globals are too many to translate");
+    let help = format!("their product must be at most {TRANSLATED_COPIES}. `-O` leaves fewer functions");
+    Err(vec![Diagnostic::error(Code::Limit, module[module.entry].span, message).with_help(help)])
 }
 
 /// An error is the position of the word at fault, or zero.
@@ -85,12 +102,19 @@ struct Line {
     number: u32,
 }
 
+/// Each instruction's opcode, and all its words.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<Op>, &[u32])> {
+    let mut rest = &words[HEADER_WORDS..];
+    std::iter::from_fn(move || {
+        let first = *rest.first()?;
+        Some((Op::from_u32(first & 0xffff), rest.split_off(..(first >> 16) as usize)?))
+    })
+}
+
 fn strip_lines(words: &[u32]) -> (Vec<u32>, Vec<Line>) {
-    let (header, mut rest) = words.split_at(HEADER_WORDS);
-    let (mut kept, mut lines, mut files) = (header.to_vec(), Vec::new(), Vec::new());
-    while let Some((instruction, after)) = rest.first().and_then(|first| rest.split_at_checked((first >> 16) as usize))
-    {
-        match (Op::from_u32(instruction[0] & 0xffff), &instruction[1..]) {
+    let (mut kept, mut lines, mut files) = (words[..HEADER_WORDS].to_vec(), Vec::new(), Vec::new());
+    for (op, instruction) in instructions(words) {
+        match (op, &instruction[1..]) {
             (Some(Op::String), [id, text @ ..]) => {
                 let bytes = text.iter().flat_map(|word| word.to_le_bytes());
                 files.push((*id, bytes.take_while(|&byte| byte != 0).collect::<Vec<u8>>()));
@@ -102,7 +126,6 @@ fn strip_lines(words: &[u32]) -> (Vec<u32>, Vec<Line>) {
             (Some(Op::Source | Op::SourceContinued), _) => {}
             _ => kept.extend(instruction),
         }
-        rest = after;
     }
     (kept, lines)
 }

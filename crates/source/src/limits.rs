@@ -123,6 +123,8 @@ limits! {
         TRANSLATED_LOCATIONS: u32 = 256;
         /// Parts of a value that is copied to or from a block. A long array counts as one element
         TRANSLATED_PIECES: u32 = 1 << 14;
+        /// The number of functions, times that of constants and globals
+        TRANSLATED_COPIES: usize = 1 << 22;
         /// Buffers in MSL, beside the one for their sizes
         MSL_BUFFERS: u8 = 30;
         /// Textures in MSL

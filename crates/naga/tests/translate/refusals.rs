@@ -144,3 +144,11 @@ fn an_unforeseen_refusal_of_naga_is_placed_too() {
     });
     assert_eq!(summary(&shader.translate(Language::Wgsl).unwrap_err()), ["5: error: this line"]);
 }
+
+#[test]
+fn what_would_take_quadratic_time_is_refused() {
+    let functions: String = (0..2100).map(|n| format!("void f{n}() {{ result.x += {n}.0; }}")).collect();
+    let calls: String = (0..2100).map(|n| format!("f{n}();")).collect();
+    let errors = diagnose("comp", &functions, &calls, Language::Wgsl);
+    assert_eq!(errors.iter().map(|it| it.code).collect::<Vec<_>>(), [texelc::Code::Limit]);
+}

@@ -84,3 +84,31 @@ fn the_entry_point_takes_the_name_that_is_asked_for() {
         texelc::compile_naga(Source::new("a.comp", "#version 450\nvoid main() {}"), &options).unwrap().output.module;
     assert_eq!(module.entry_points[0].name, "blur");
 }
+
+#[test]
+fn a_long_table_is_written_once() {
+    let numbers: Vec<String> = (1000..1100).map(|number| number.to_string()).collect();
+    let text = format!(
+        "#version 450
+        const int TABLE[] = int[]({});
+        layout(binding = 0) buffer B {{ int n; }};
+        int next(int i) {{ return TABLE[i]; }}
+        void main() {{ n = TABLE[next(n)]; }}",
+        numbers.join(", ")
+    );
+    assert_eq!(translate("a.comp", &text, Language::Wgsl, &Options::default()).source.matches("1042").count(), 1);
+    assert_compiles_as_hlsl("a.comp", &text);
+}
+
+#[test]
+fn shared_memory_is_cleared_only_on_request() {
+    let msl = |initialiser: &str| {
+        let text = format!(
+            "#version 450\n#extension GL_EXT_null_initializer : require
+            shared uint count{initialiser}; void main() {{ atomicAdd(count, 1u); }}"
+        );
+        translate("a.comp", &text, Language::Msl, &Options::default()).source
+    };
+    assert!(msl(" = {}").contains("atomic_store_explicit(&count, 0"));
+    assert!(!msl("").contains("atomic_store_explicit"));
+}

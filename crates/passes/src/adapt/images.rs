@@ -9,33 +9,42 @@ use texelc_ir::{
 };
 
 use super::flow::prepend;
-use super::{Target, globals};
+use super::globals::retype;
 use crate::lower::build::{operands, rewrite_all};
 
 /// The offsets that WGSL takes.
 const OFFSETS: std::ops::RangeInclusive<i64> = -8..=7;
 
-/// Makes storage cubes arrays of their faces, and gives formatless images a format that the output does not show.
-pub fn retype(module: &mut Module, target: Target) {
-    let storage =
-        |global: Global| module.types.as_image(module[global].ty).filter(|it| it.class == ImageClass::Storage);
-    let images: Vec<_> = module.globals.keys().filter_map(|global| Some((global, storage(global)?))).collect();
-    let cubes: BTreeSet<Global> =
-        images.iter().filter(|(_, it)| it.shape.is_cube()).map(|&(global, _)| global).collect();
-    for (global, mut image) in images {
-        if image.shape.is_cube() {
-            image.shape = ImageShape { dimension: Dimension::D2, arrayed: true, multisampled: false };
+/// Changes the types of the storage images for which `change` gives one, and says which those are.
+fn retype_storage(module: &mut Module, change: impl Fn(ImageType) -> Option<ImageType>) -> BTreeSet<Global> {
+    let mut changed = BTreeSet::new();
+    for global in module.globals.keys() {
+        let storage = module.types.as_image(module[global].ty).filter(|image| image.class == ImageClass::Storage);
+        if let Some(image) = storage.and_then(&change) {
+            let ty = module.types.intern(TypeKind::Image(image));
+            retype(module, global, ty, Space::Handle);
+            changed.insert(global);
         }
-        if !target.is_webgpu() {
-            image.format.get_or_insert(match image.texel {
-                Scalar::I32 => Format::Rgba32i,
-                Scalar::U32 => Format::Rgba32ui,
-                _ => Format::Rgba32f,
-            });
-        }
-        let ty = module.types.intern(TypeKind::Image(image));
-        globals::retype(module, global, ty, Space::Handle);
     }
+    changed
+}
+
+/// Gives formatless images the format that naga needs. MSL and HLSL show no more of it than the kind of number.
+pub fn invent_formats(module: &mut Module) {
+    retype_storage(module, |image| {
+        let format = Some(match image.texel {
+            Scalar::I32 => Format::Rgba32i,
+            Scalar::U32 => Format::Rgba32ui,
+            _ => Format::Rgba32f,
+        });
+        image.format.is_none().then_some(ImageType { format, ..image })
+    });
+}
+
+/// Makes storage cubes arrays of their faces.
+pub fn unfold_cubes(module: &mut Module) {
+    let shape = ImageShape { dimension: Dimension::D2, arrayed: true, multisampled: false };
+    let cubes = retype_storage(module, |image| image.shape.is_cube().then_some(ImageType { shape, ..image }));
     if cubes.is_empty() {
         return;
     }

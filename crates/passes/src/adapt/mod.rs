@@ -86,6 +86,8 @@ pub struct Resources {
     pub used: BTreeSet<Global>,
     /// For MSL: the index of each of those among the buffers, the textures or the samplers.
     pub slots: BTreeMap<Global, u8>,
+    /// Whether a `shared` variable asked to start at zero, which naga does for all of them or none.
+    pub clears_shared: bool,
 }
 
 /// Makes every resource of a specialised module one that `target` has, at a binding of its own.
@@ -103,9 +105,12 @@ pub fn resources(module: &mut Module, target: Target, diagnostics: &mut Vec<Diag
     bindings::split_arrays(module, &mut resources, &mut report);
     blocks::gather(module, &mut resources, &mut report);
     samplers::split(module, &mut resources);
-    images::retype(module, target);
+    images::unfold_cubes(module);
     remove_dead_code(module);
     globals::narrow_access(module, &mut report);
+    for shared in module.globals.values_mut().filter(|data| data.space == Space::Workgroup) {
+        resources.clears_shared |= shared.initializer.take().is_some();
+    }
     bindings::assign(module, &mut resources, &mut report);
     resources
 }
@@ -119,6 +124,7 @@ pub fn code(module: &mut Module, target: Target, diagnostics: &mut Vec<Diagnosti
     subgroups::expand(module);
     stage::flatten(module, &mut report);
     barriers::merge(module, &mut report);
+    images::invent_formats(module);
     images::rewrite(module);
     flow::replace_demotion(module);
     layout::restate(module, &mut report);
