@@ -89,8 +89,9 @@ fn bit_fields_may_be_empty_or_whole() {
 fn packed(format: Format, channels: &[f64]) -> u64 {
     with_builder(|builder| {
         let values = vector(builder, format.texel(), channels);
-        let word = pack(builder, values, format);
-        builder.module.integer(word).unwrap() as u64
+        let packed = pack(builder, values, format);
+        let words = builder.parts(packed).into_iter().rev();
+        words.fold(0, |bits, word| bits << 32 | builder.module.integer(word).unwrap() as u64)
     })
 }
 
