@@ -3,11 +3,19 @@
 use std::path::Path;
 use std::process::Command;
 
-use texelc_runtime::{Includes, Shader};
+use texelc::Environment;
+use texelc_runtime::{Error, Includes, Result, Shader};
 
-/// `shader` with glslc's SPIR-V in place of ours. Panics if glslc refuses it.
-#[allow(unsafe_code)]
+use crate::spirv;
+
+/// `shader` with glslc's SPIR-V in place of ours. Panics if there is none that is valid.
 pub fn recompile(shader: &Shader, optimise: bool) -> Shader {
+    try_recompile(shader, optimise).unwrap_or_else(|fault| panic!("{fault}"))
+}
+
+/// Fails if glslc's output is invalid, as it is for some copies of an aggregate with a `bool` to or from a block.
+#[allow(unsafe_code)]
+pub fn try_recompile(shader: &Shader, optimise: bool) -> Result<Shader> {
     let (source, options) = (shader.source(), shader.options());
     let mut command = Command::new("glslc");
     command.args(["-fshader-stage=compute", if optimise { "-O" } else { "-O0" }]);
@@ -17,8 +25,10 @@ pub fn recompile(shader: &Shader, optimise: bool) -> Shader {
     }
     command.args(options.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
     let words = compile(command, &source.text);
-    // SAFETY: glslc has compiled the same text with the same definitions.
-    unsafe { shader.with_spirv(words) }
+    spirv::validate(&words, Environment::Vulkan1_2)
+        .map_err(|fault| Error::Invalid(format!("invalid SPIR-V: {fault}")))?;
+    // SAFETY: the words are valid, and come from the same text with the same definitions.
+    Ok(unsafe { shader.with_spirv(words) })
 }
 
 /// `shader` with what glslc makes of `hlsl`, which must be its translation and add no bindings.

@@ -172,7 +172,7 @@ impl Run {
 
     pub fn try_on(&self, target: &Target) -> Result<Outputs> {
         let shader = Shader::new(Source::new("test.comp", self.text.as_str()), &self.options)?;
-        let shader = if self.by_glslc { glslc::recompile(&shader, self.options.optimise) } else { shader };
+        let shader = if self.by_glslc { glslc::try_recompile(&shader, self.options.optimise)? } else { shader };
         let shader = self.hlsl.as_ref().map(|hlsl| glslc::recompile_hlsl(&shader, hlsl)).unwrap_or(shader);
         // lavapipe builds code for every pair of an image and an image operation that one device has ever seen.
         let device = match target.device.info().api {
