@@ -52,6 +52,21 @@ fn wild_indices_find_only_the_zeros_that_are_bound() {
 }
 
 #[test]
+fn an_index_past_the_bound_resources_is_harmless_on_every_device() {
+    let text = "#version 460
+        #extension GL_EXT_nonuniform_qualifier : require
+        layout(local_size_x = 1) in;
+        layout(binding = 0) uniform sampler2D open[];
+        layout(binding = 1) buffer Block { float value; } closed[2];
+        layout(binding = 2) buffer Data { int far; float sum; };
+        void main() { sum = texelFetch(open[far], ivec2(0), 0).r + closed[-far].value + texelFetch(open[1], ivec2(0), 0).r; }";
+    let info = ImageInfo::d2(Format::R32f, 1, 1);
+    let run = Run::new(text).image("open[0]", info, &[0_f32]).image("open[1]", info, &[2_f32]);
+    let run = run.image("open[2]", info, &[0_f32]).buffer("closed[0]", &[0_f32]).buffer("closed[1]", &[0_f32]);
+    run.buffer("Data", &[1_u32 << 20, 0]).expect("Data", &[1 << 20, 2_f32.to_bits()]);
+}
+
+#[test]
 fn buffer_references_are_refused() {
     let text = "#version 460
         #extension GL_EXT_buffer_reference : require

@@ -87,12 +87,10 @@ impl Packing {
             (0..codes).map(|code| to.encode(from.decode(code))).collect()
         };
         let tables: Vec<Vec<u64>> = shared.iter().map(table).collect();
-        let mut converted = vec![0; count * blank.len()];
+        let (mut converted, blanks) = (vec![0; count * blank.len()], blank.repeat(TEXELS_IN_TASK.min(count)));
         let sources = bytes.par_chunks(TEXELS_IN_TASK * self.texel_bytes());
         sources.zip(converted.par_chunks_mut(TEXELS_IN_TASK * blank.len())).for_each(|(sources, texels)| {
-            if blank.iter().any(|&byte| byte != 0) {
-                texels.chunks_exact_mut(blank.len()).for_each(|texel| texel.copy_from_slice(&blank));
-            }
+            texels.copy_from_slice(&blanks[..texels.len()]);
             for (&(from, to), table) in shared.iter().zip(&tables) {
                 for (source, texel) in
                     sources.chunks_exact(self.texel_bytes()).zip(texels.chunks_exact_mut(blank.len()))
@@ -122,10 +120,12 @@ struct Channel {
 }
 
 impl Channel {
+    #[inline]
     fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits)
     }
 
+    #[inline]
     fn bytes(self) -> std::ops::Range<usize> {
         self.first as usize / 8..(self.first + self.bits).div_ceil(8) as usize
     }
@@ -147,8 +147,8 @@ impl Channel {
         let word = (code << (self.first % 8)).to_le_bytes();
         match (self.bits, &mut texel[self.bytes()]) {
             (8, [byte]) => *byte = word[0],
-            (16, bytes) => bytes[..2].copy_from_slice(&word[..2]),
-            (32, bytes) => bytes[..4].copy_from_slice(&word[..4]),
+            (16, [a, b]) => [*a, *b, ..] = word,
+            (32, [a, b, c, d]) => [*a, *b, *c, *d, ..] = word,
             (_, bytes) => bytes.iter_mut().zip(word).for_each(|(byte, bits)| *byte |= bits),
         }
     }

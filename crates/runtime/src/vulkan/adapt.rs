@@ -9,14 +9,15 @@ use texelc_ir::{
 
 use crate::{Result, Shader};
 
-/// The SPIR-V, with `resources` at bindings 0, 1, 2 and so on of set 0.
+/// The SPIR-V, with `resources` at bindings 0, 1, 2 and so on of set 0. Each comes with its number of descriptors.
 ///
 /// The shader's own bindings would not do: in OpenGL each kind of resource counts its own.
-pub(super) fn compile(shader: &Shader, resources: impl Iterator<Item = Global>) -> Result<Vec<u32>> {
+pub(super) fn compile(shader: &Shader, resources: impl Iterator<Item = (Global, u32)>) -> Result<Vec<u32>> {
     let mut compiled = shader.to_compiled();
     compiled.run_pass(|module| {
-        for (global, binding) in resources.zip(0..) {
+        for ((global, count), binding) in resources.zip(0..) {
             let global = if needs_block(module, global) { move_into_block(module, global) } else { global };
+            clamp_indices(module, global, count);
             module[global].binding = Some(Binding { set: 0, binding });
         }
         rewrite_all(module, |builder, instruction| {
@@ -37,6 +38,25 @@ fn rewrite_all(module: &mut Module, mut visit: impl FnMut(&mut Builder, Value) -
     for function in module.reachable_functions() {
         rewrite(module, module[function].body, &mut replacements, &mut visit);
     }
+}
+
+/// Robust access does not guard an index into an array of descriptors, and one past the end crashes lavapipe.
+fn clamp_indices(module: &mut Module, global: Global, count: u32) {
+    let (pointer, ty) = (module[global].pointer, module[global].ty);
+    if module.types.as_array(ty).is_none() {
+        return;
+    }
+    let last = module.types.part_count(ty).unwrap_or(count) - 1;
+    rewrite_all(module, |builder, instruction| {
+        if let (Op::Access { .. }, &[root, index, ..]) =
+            (builder.module[instruction].op, builder.module.operands(instruction))
+            && root == pointer
+        {
+            let unsigned = builder.convert(index, Scalar::U32);
+            builder.module.operands_mut(instruction)[1] = builder.math_with(Math::Min, unsigned, last);
+        }
+        None
+    });
 }
 
 fn needs_block(module: &Module, global: Global) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType as Kind, FormatFeatureFlags as Features};
 use parking_lot::Mutex;
-use texelc::reflect::{Resource, ResourceKind};
+use texelc::reflect::{Feature, Resource, ResourceKind};
 use texelc_ir::kernel::{Address, Filter, Sampler};
 use texelc_ir::{Dimension, ImageClass};
 
@@ -50,21 +50,11 @@ impl Program {
         let bindings: Vec<_> =
             used.map(|index| Ok((index, descriptor_kind(&resources[index])?))).collect::<Result<_>>()?;
 
-        let order: Vec<usize> = bindings.iter().map(|&(index, _)| index).collect();
-        let words = match &shader.foreign {
-            Some(words) => foreign::adapt(shader, words, &order),
-            None => adapt::compile(shader, order.iter().map(|&index| resources[index].global))?,
-        };
+        let words = compile(shader, &bindings, std::iter::repeat(1))?;
         if let Some(capability) = capabilities(&words).find(|&capability| driver.abilities.lacks(capability)) {
             return Err(Error::Unsupported(format!("{capability:?}")));
         }
-        Ok(Program {
-            shader: shader.clone(),
-            words: words.into(),
-            bindings,
-            pipelines: Mutex::default(),
-            driver: driver.clone(),
-        })
+        Ok(Program { shader: shader.clone(), words, bindings, pipelines: Mutex::default(), driver: driver.clone() })
     }
 
     fn descriptor(&self, arguments: &Arguments, slot: Slot, kind: Kind, objects: &mut Objects) -> Result<Descriptor> {
@@ -151,13 +141,26 @@ impl ProgramObject for Program {
             bindings.push((kind, (descriptors.len() - first) as u32));
         }
         let push_bytes = arguments.push_constants.len().next_multiple_of(4) as u32;
-        let pipeline = Pipeline::get(&self.driver, Recipe { words: self.words.clone(), bindings, push_bytes })?;
+        let words = match self.shader.reflection().features.contains(&Feature::RuntimeDescriptorArrays) {
+            true => compile(&self.shader, &self.bindings, bindings.iter().map(|&(_, count)| count))?,
+            false => self.words.clone(),
+        };
+        let pipeline = Pipeline::get(&self.driver, Recipe { words, bindings, push_bytes })?;
         let mut kept = self.pipelines.lock();
         if !kept.iter().any(|other| Arc::ptr_eq(other, &pipeline)) {
             kept.push(pipeline.clone());
         }
         Ok(Box::new(Prepared { call: Call::new(pipeline, &descriptors)?, _objects: objects }))
     }
+}
+
+/// `counts` has the descriptors in each binding, which matter only for a runtime-sized array.
+fn compile(shader: &Shader, bindings: &[(usize, Kind)], counts: impl Iterator<Item = u32>) -> Result<Arc<[u32]>> {
+    let (resources, order) = (&shader.reflection().resources, bindings.iter().map(|&(index, _)| index));
+    Ok(match &shader.foreign {
+        Some(words) => foreign::adapt(shader, words, &order.collect::<Vec<_>>()).into(),
+        None => adapt::compile(shader, order.map(|index| resources[index].global).zip(counts))?.into(),
+    })
 }
 
 fn descriptor_kind(resource: &Resource) -> Result<Kind> {
