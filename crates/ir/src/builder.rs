@@ -7,6 +7,7 @@ use crate::{
     TypeKind, Value, Values, fold,
 };
 
+/// Appends instructions to a block of a module.
 pub struct Builder<'m> {
     pub module: &'m mut Module,
     /// Where instructions go.
@@ -56,6 +57,7 @@ impl<'m> Builder<'m> {
         self.module.constant(self.ty(like), number)
     }
 
+    /// Appends `op`, with the type that its operands imply.
     pub fn math(&mut self, op: Math, operands: &[Value]) -> Value {
         let ty = op.result_type(self.ty(operands[0]), self.ty(operands[operands.len() - 1]));
         self.emit(Op::math(op), ty, operands)
@@ -80,6 +82,7 @@ impl<'m> Builder<'m> {
         }
     }
 
+    /// The same bits as a `ty`.
     pub fn bitcast(&mut self, value: Value, ty: Type) -> Value {
         if ty == self.ty(value) { value } else { self.emit(Op::Bitcast, ty, &[value]) }
     }
@@ -135,6 +138,7 @@ impl<'m> Builder<'m> {
         self.swizzle(vector, &[0, 1, 2, 3][..size as usize])
     }
 
+    /// The pointer to a new variable of the current block.
     pub fn local(&mut self, ty: Type) -> Value {
         let pointer = self.module.types.pointer(ty, Space::Function);
         self.push(Op::Local, pointer, &[])

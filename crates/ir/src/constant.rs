@@ -39,6 +39,7 @@ fn nearest_half(value: f64) -> f16 {
 }
 
 impl Number {
+    /// The number that these bits stand for in a `scalar`.
     pub fn from_bits(scalar: Scalar, bits: u64) -> Number {
         let unused = 64 - scalar.bits();
         match scalar {
@@ -85,6 +86,7 @@ impl Number {
         }
     }
 
+    /// An unsigned number wraps, and a float truncates and saturates.
     pub fn as_i64(self) -> i64 {
         match self {
             Number::Bool(value) => value.into(),
@@ -151,6 +153,7 @@ impl Module {
         value
     }
 
+    /// The constant of any type whose bits are all zero.
     pub fn zero(&mut self, ty: Type) -> Value {
         match self.types.kind(ty) {
             TypeKind::Numeric(_) => self.constant(ty, 0),

@@ -9,10 +9,12 @@ use smallvec::SmallVec;
 
 use crate::Value;
 
+/// A handle to a [`BlockData`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Block(u32);
 entity_impl!(Block, "block");
 
+/// Instructions that run in order.
 #[derive(Clone, Debug, Default)]
 pub struct BlockData {
     /// Only a function's body and a loop's two blocks have any.
@@ -21,6 +23,7 @@ pub struct BlockData {
     pub body: Vec<Value>,
 }
 
+/// A handle to a [`ControlData`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Control(u32);
 entity_impl!(Control, "control");
@@ -35,6 +38,7 @@ pub struct ControlData {
     pub hint: Option<Hint>,
 }
 
+/// Which construct it is, and what its operands and arms mean.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ControlKind {
     /// Operand: a `bool`. Arms: for true, for false. `Yield` leaves it.
@@ -49,6 +53,7 @@ pub enum ControlKind {
     Switch(Vec<Case>),
 }
 
+/// What leads to one arm of a `switch`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Case {
     /// The bits of the selector values that lead here.

@@ -22,6 +22,7 @@ pub struct OpenClFormat {
     pub data_type: &'static str,
 }
 
+/// One row of the table of formats.
 #[derive(Clone, Copy, Debug)]
 pub struct FormatInfo {
     /// As written in `layout()`.
@@ -112,6 +113,7 @@ formats! {
 }
 
 impl Format {
+    /// The format that `layout()` spells so.
     pub fn from_name(name: &str) -> Option<Format> {
         Format::ALL.iter().copied().find(|format| format.name() == name)
     }

@@ -4,10 +4,12 @@ use cranelift_entity::entity_impl;
 
 use crate::{BuiltIn, Name, Qualifiers, Space, Span, Type, Value};
 
+/// A handle to a [`GlobalData`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Global(u32);
 entity_impl!(Global, "global");
 
+/// A variable outside functions.
 #[derive(Clone, Debug)]
 pub struct GlobalData {
     /// Empty for a block without an instance name.
@@ -30,6 +32,7 @@ pub struct GlobalData {
     pub counter_offset: Option<u32>,
 }
 
+/// Where the host binds a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Binding {
     pub set: u32,
@@ -50,6 +53,7 @@ pub struct Interface {
     pub feedback: Option<TransformFeedback>,
 }
 
+/// How an input varies across a primitive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Interpolation {
     #[default]
@@ -58,6 +62,7 @@ pub enum Interpolation {
     NoPerspective,
 }
 
+/// Where in the pixel an input is interpolated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sampling {
     #[default]

@@ -6,6 +6,7 @@ use bitflags::bitflags;
 
 use crate::{Format, Scalar};
 
+/// What the coordinates of an image span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dimension {
     D1,
@@ -17,6 +18,7 @@ pub enum Dimension {
     Buffer,
 }
 
+/// The part of an image type's name that follows `image` or `sampler`, such as `2DMSArray`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageShape {
     pub dimension: Dimension,
@@ -24,6 +26,7 @@ pub struct ImageShape {
     pub multisampled: bool,
 }
 
+/// How a shader reaches an image's texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ImageClass {
     /// `image2D`: loaded, stored and updated texel by texel.
@@ -38,6 +41,7 @@ pub enum ImageClass {
     Subpass,
 }
 
+/// The type of an image or a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageType {
     pub class: ImageClass,
@@ -76,6 +80,7 @@ impl ImageShape {
         self.dimension == Dimension::Cube
     }
 
+    /// Whether a texture of this shape can be mipmapped.
     pub fn has_levels(self) -> bool {
         !self.multisampled && !matches!(self.dimension, Dimension::Rect | Dimension::Buffer)
     }
@@ -145,6 +150,7 @@ pub struct TextureOp {
     pub operands: TextureOperands,
 }
 
+/// What a [`TextureOp`] does with the texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TextureAction {
     /// Filters. Outside fragment shaders it always has a level or gradients. With `COMPARE` the result is a scalar.
@@ -160,6 +166,7 @@ pub enum TextureAction {
 }
 
 bitflags! {
+    /// The optional operands that a [`TextureOp`] has.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct TextureOperands: u16 {
         /// The depth to compare with.

@@ -4,6 +4,7 @@
 
 use crate::{Numeric, Struct, Type, TypeKind, Types};
 
+/// The rules that give offsets and strides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Packing {
     Std140,
@@ -11,6 +12,7 @@ pub enum Packing {
     Scalar,
 }
 
+/// All that decides how a type lies in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub packing: Packing,
@@ -40,10 +42,12 @@ pub struct MatrixStrides {
     pub row: u32,
 }
 
+/// The next multiple of `alignment`. It saturates.
 pub fn align_up(offset: u32, alignment: u32) -> u32 {
     offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
 }
 
+/// The size and alignment of a type that a block can hold.
 pub fn footprint(types: &Types, ty: Type, layout: Layout) -> Footprint {
     match types.kind(ty) {
         TypeKind::Numeric(matrix) if matrix.is_matrix() => {
@@ -85,6 +89,7 @@ pub fn array_stride(types: &Types, element: Type, layout: Layout) -> u32 {
     stride(footprint(types, element, layout), layout)
 }
 
+/// How far apart the columns and the rows of `matrix` lie.
 pub fn matrix_strides(matrix: Numeric, layout: Layout) -> MatrixStrides {
     let major = stride(vector_footprint(stored_vectors(matrix, layout).0, layout), layout);
     let minor = matrix.scalar.bytes();

@@ -11,6 +11,7 @@ use crate::{
     Type, Types,
 };
 
+/// An identifier, which is cheap to clone.
 pub type Name = smol_str::SmolStr;
 
 /// A short list of values, on the stack.
@@ -21,6 +22,7 @@ pub type Values = SmallVec<[Value; 4]>;
 pub struct Value(u32);
 entity_impl!(Value, "%");
 
+/// What a [`Value`] is. [`Module::operands`] gives its operands.
 #[derive(Clone, Copy, Debug)]
 pub struct ValueData {
     pub op: Op,
@@ -30,6 +32,7 @@ pub struct ValueData {
     operands: EntityList<Value>,
 }
 
+/// A handle to a [`FunctionData`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Function(u32);
 entity_impl!(Function, "function");
@@ -49,6 +52,7 @@ pub struct FunctionData {
 pub struct Text(u32);
 entity_impl!(Text, "text");
 
+/// A constant with a `constant_id`.
 #[derive(Clone, Debug)]
 pub struct SpecConstant {
     pub id: u32,
@@ -74,6 +78,7 @@ pub struct Modes {
     pub interlock: Option<Interlock>,
 }
 
+/// What a fragment shader promises of the depth that it writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepthLayout {
     Any,
@@ -82,6 +87,7 @@ pub enum DepthLayout {
     Unchanged,
 }
 
+/// Which fragments take turns between `beginInvocationInterlockARB` and its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interlock {
     pub per_sample: bool,
@@ -147,6 +153,7 @@ impl Module {
         self.values.push(ValueData { op, ty, span, operands })
     }
 
+    /// An empty block, which belongs to nothing yet.
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())
     }
@@ -224,6 +231,7 @@ impl Module {
         }
     }
 
+    /// The global that `pointer` points into. Any other value gives `None`.
     pub fn root_global(&self, pointer: Value) -> Option<Global> {
         if let Op::Global(global) = self[self.root(pointer).0].op { Some(global) } else { None }
     }

@@ -10,6 +10,7 @@ use crate::{Block, Builder, Module, Op, Value, Values};
 pub struct Replacements(SecondaryMap<Value, PackedOption<Value>>);
 
 impl Replacements {
+    /// Lets `new` stand in for `old`. Replacements do not chain.
     pub fn set(&mut self, old: Value, new: Value) {
         self.0[old] = new.into();
     }
@@ -19,6 +20,7 @@ impl Replacements {
         self.0[value].expand().unwrap_or(value)
     }
 
+    /// Replaces the operands of `instruction`.
     pub fn apply(&self, module: &mut Module, instruction: Value) {
         for operand in module.operands_mut(instruction) {
             *operand = self.get(*operand);

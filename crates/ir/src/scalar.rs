@@ -1,3 +1,5 @@
+//! The scalar types.
+
 /// The type of one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Scalar {
@@ -15,6 +17,7 @@ pub enum Scalar {
     F64,
 }
 
+/// A [`Scalar`] without its width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ScalarKind {
     Bool,
@@ -29,6 +32,7 @@ impl Scalar {
         [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64]
     };
 
+    /// The scalar of this kind and width, if there is one.
     pub fn new(kind: ScalarKind, bits: u32) -> Option<Scalar> {
         Scalar::ALL.into_iter().find(|scalar| scalar.kind() == kind && scalar.bits() == bits)
     }

@@ -13,6 +13,7 @@ use crate::{ImageType, Interface, Layout, Name, Qualifiers, Scalar, Space, Span,
 pub struct Type(u32);
 entity_impl!(Type, "type");
 
+/// A handle to a [`StructData`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Struct(u32);
 entity_impl!(Struct, "struct");
@@ -26,6 +27,7 @@ pub struct Numeric {
     pub columns: u32,
 }
 
+/// What a [`Type`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
     Void,
@@ -46,6 +48,7 @@ pub enum TypeKind {
     Reference(Struct),
 }
 
+/// How many elements an array has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Length {
     Fixed(u32),
@@ -58,6 +61,7 @@ pub enum Length {
     Runtime,
 }
 
+/// The type of a pointer to a variable, or to a part of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pointer {
     pub pointee: Type,
@@ -75,6 +79,7 @@ pub struct StructData {
     pub span: Span,
 }
 
+/// What makes a struct an interface block.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BlockInfo {
     /// `None` for a block of stage inputs or outputs.
@@ -83,6 +88,7 @@ pub struct BlockInfo {
     pub reference_alignment: u32,
 }
 
+/// A member of a struct or a block.
 #[derive(Clone, Debug)]
 pub struct Member {
     pub name: Name,
@@ -135,6 +141,7 @@ impl Type {
         Type((scalar as u32 * MAX_COLUMNS + columns - 1) * Type::MAX_LANES + rows - 1)
     }
 
+    /// The shape of a scalar, vector or matrix type.
     #[inline]
     pub const fn numeric(self) -> Option<Numeric> {
         if self.0 >= NUMERIC_TYPES {
@@ -214,6 +221,7 @@ pub struct Types {
 }
 
 impl Types {
+    /// The one handle for `kind`.
     pub fn intern(&mut self, kind: TypeKind) -> Type {
         match kind {
             TypeKind::Void => Type::VOID,
@@ -266,6 +274,7 @@ impl Types {
         if let TypeKind::Image(image) = self.kind(ty) { Some(image) } else { None }
     }
 
+    /// The element and the length of an array.
     pub fn as_array(&self, ty: Type) -> Option<(Type, Length)> {
         if let TypeKind::Array { element, length } = self.kind(ty) { Some((element, length)) } else { None }
     }

@@ -26,7 +26,7 @@ pub fn find_additions(module: &Module) -> EntitySet<Value> {
     finder.found
 }
 
-/// They must start as zeros.
+/// The shared memories that stand in for the starts of others. They must start as zeros.
 pub struct Sums {
     /// How many each memory has.
     pub length: u32,
@@ -41,6 +41,7 @@ struct Deferred {
 }
 
 impl Sums {
+    /// Redirects `additions` to `length` sums for each memory.
     pub fn defer(module: &mut Module, additions: &EntitySet<Value>, length: u32) -> Sums {
         let mut sums = Sums { length, deferred: Vec::new() };
         rewrite(module, module[module.entry].body, &mut Replacements::default(), &mut |builder, instruction| {

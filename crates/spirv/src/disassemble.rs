@@ -12,6 +12,7 @@ use crate::section::Id;
 
 const HEADER_WORDS: usize = 5;
 
+/// The words are no SPIR-V module.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("not a SPIR-V module: {0}")]
 pub struct DisassemblyError(String);

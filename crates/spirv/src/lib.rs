@@ -68,6 +68,7 @@ impl fmt::Display for Version {
     }
 }
 
+/// What [`emit`] writes, beyond the code.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub environment: Environment,

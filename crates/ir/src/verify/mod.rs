@@ -46,6 +46,7 @@ fn ensure(holds: bool, rule: &'static str) -> Check {
     if holds { Ok(()) } else { Err(rule) }
 }
 
+/// Checks the rules of the IR on all that `main` reaches, and reports the first that is broken.
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
     let mut verifier = Verifier { module, scopes: SecondaryMap::new(), finished: EntitySet::new(), current: None };
     verifier.declarations().map_err(|rule| VerifyError(format!("invalid IR: {rule}")))?;

@@ -3,6 +3,7 @@
 use texelc_ir::Format;
 use texelc_ir::kernel::{Resource, Sampler};
 
+/// The choices that [`lower`](super::lower) leaves to its caller.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
     pub images: Images,
@@ -58,6 +59,7 @@ pub struct Bound {
     pub sampler: Option<Sampler>,
     /// Whether a texture may have more than one level.
     pub mipmapped: bool,
+    /// Whether an image takes the buffer form whatever [`Options::images`] says.
     pub force_buffer: bool,
     /// The length of a runtime-sized array of images or blocks.
     pub count: Option<u32>,

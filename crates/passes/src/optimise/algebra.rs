@@ -13,7 +13,7 @@ fn math(op: Math, operands: &[Value]) -> Option<Simpler> {
 }
 
 /// The number in every component of a constant scalar or vector.
-pub fn splat_number(module: &Module, value: Value) -> Option<Number> {
+fn splat_number(module: &Module, value: Value) -> Option<Number> {
     match (module[value].op, module.operands(value)) {
         (Op::Composite, [first, rest @ ..]) if rest.iter().all(|part| part == first) => module.number(*first),
         _ => module.number(value),

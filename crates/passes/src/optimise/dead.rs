@@ -8,6 +8,7 @@ use texelc_ir::{Block, Function, Module, Op, Space, Value};
 use crate::edges::Edges;
 use crate::join::{Join, passes_to_join};
 
+/// Removes the instructions, joins' parameters and constructs that no effect needs.
 pub fn remove_dead_code(module: &mut Module) {
     let functions = module.reachable_functions();
     let mut graph = Graph::default();

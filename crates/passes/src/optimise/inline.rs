@@ -30,6 +30,7 @@ struct Facts {
     still_called: bool,
 }
 
+/// Inlines the functions that have one call or are small enough, unless that would nest too deeply.
 pub fn inline(module: &mut Module, inlining: Inlining) {
     let order = module.reachable_functions();
     let mut facts = SecondaryMap::<Function, Facts>::new();

@@ -19,6 +19,7 @@ const MAX_SPECULATED: usize = 6;
 /// How many rules may apply to one instruction in a row.
 const MAX_RULES: usize = 4;
 
+/// Folds constants, applies identities, shares repeated work, and takes decided branches. It leaves dead code behind.
 pub fn simplify(module: &mut Module) {
     let mut simplifier = Simplifier {
         module,
