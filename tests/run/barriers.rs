@@ -35,6 +35,23 @@ fn return_before_a_barrier() {
 }
 
 #[test]
+fn what_the_returned_wrote_is_seen_after_the_barrier() {
+    let body = "
+        if (id < 5) { cells[id] = id; barrier(); result = cells[7 - id]; }
+        else { cells[id] = 100; return; }";
+    expect("", body, [100, 100, 100, 4, 3, -1, -1, -1]);
+}
+
+#[test]
+fn leaving_a_loop_early_and_ending_is_returning() {
+    let functions = "
+        void first(out int index) { index = id; }
+        int neighbour(int value) { cells[id] = value; barrier(); value = cells[id ^ 1]; barrier(); return value; }";
+    let body = "int i; for (first(i); i < 12; i += 8) result = neighbour(i);";
+    expect(functions, body, [9, 8, 11, 10, 5, 4, 7, 6]);
+}
+
+#[test]
 fn the_returned_do_not_steer_a_loop() {
     let body = "
         if (id % 2 == 0) return;

@@ -123,3 +123,21 @@ fn a_sample_at_a_texels_centre_is_that_texel_whatever_its_neighbours() {
         active().for_each(|i| assert_eq!(results[i as usize], texel(INVOCATIONS + i as usize), "{i} on {target}"));
     }
 }
+
+#[test]
+fn buffer_references_are_copied_and_converted() {
+    let declarations = "
+        #extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Node { uint next; };
+        layout(binding = 0) buffer Out { uint64_t results[]; };";
+    let body = "
+        Node nodes[2];
+        nodes[i % 2] = i > 4 ? Node(uint64_t(i) << 33) : Node(16ul);
+        results[i] = uint64_t(nodes[one]);";
+    let run = run(declarations, body).buffer("Out", &[0u64; INVOCATIONS]);
+    let address = |i: i32| if i > 4 { (i as u64) << 33 } else { 16 };
+    for target in settled_targets() {
+        let results = run.on(target).get::<u64>("Out");
+        active().for_each(|i| assert_eq!(results[i as usize], address(i) * (i as u64 % 2), "{i} on {target}"));
+    }
+}

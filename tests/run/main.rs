@@ -18,4 +18,5 @@ mod sampling;
 mod semantics;
 mod shapes;
 mod subgroups;
+mod waiting;
 mod wild;

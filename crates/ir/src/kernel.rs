@@ -12,6 +12,7 @@
 //! - Every `Math` is primitive ([`crate::expand`]), and none computes on `F16`, which is only stored and converted.
 //!   No integer division overflows or divides by zero, and no float converts to an integer that cannot hold it.
 //!   `Mod` and `FindMsb` are unsigned, and `FindLsb` and `BitReverse` are gone.
+//! - A `Barrier` that waits is for the whole group, and orders memory only within it.
 //! - `Print` has a format for C's `printf`, and a scalar of just the right type for each conversion.
 
 use crate::{Atomic, Binding, Format, Global, GroupOp, ImageShape, Memory, Name, Reduction, Scalar, Text};
@@ -52,11 +53,9 @@ pub enum KernelOp {
     LocalId(u8),
     GroupId(u8),
     GroupCount(u8),
-    /// \[bool\]: a `uint` with a bit for each active lane in which it is true. This and the next two work on the
+    /// \[scalar, `uint` lane\]: that lane's scalar. Only the low bits of the lane count. This and the next work on the
     /// [`Kernel::LANES`] invocations that share a vector, and are only in a module that is lowered for widening.
-    /// Widening gives the first two vectors to work on.
-    Ballot,
-    /// \[scalar, `uint` lane\]: that lane's scalar. Only the low bits of the lane count.
+    /// In widened code this one takes and gives vectors, and the next is gone.
     Shuffle,
     /// \[scalar, constant cluster size\]
     Combine(GroupOp, Reduction),
@@ -83,6 +82,7 @@ pub enum Watch {
 }
 
 impl KernelOp {
+    /// See [`crate::Op::is_pure`].
     pub fn is_pure(self) -> bool {
         use KernelOp::*;
         matches!(self, Permute | Argument | ImageExtent(_) | ImageHasAlpha | LocalId(_) | GroupId(_) | GroupCount(_))
@@ -90,12 +90,13 @@ impl KernelOp {
 
     /// Whether the result depends on which other invocations are active.
     pub fn is_collective(self) -> bool {
-        matches!(self, KernelOp::Ballot | KernelOp::Shuffle | KernelOp::Combine(..))
+        matches!(self, KernelOp::Shuffle | KernelOp::Combine(..))
     }
 
+    /// See [`crate::Op::has_effects`].
     pub fn has_effects(self) -> bool {
         match self {
-            KernelOp::Load { memory, .. } => memory.volatile,
+            KernelOp::Load { memory, .. } => memory.is_live(),
             KernelOp::ReadImage => false,
             _ if self.is_collective() => false,
             _ => !self.is_pure(),
@@ -141,6 +142,7 @@ pub struct Needs {
 }
 
 impl Needs {
+    /// The OpenCL extensions among them.
     pub fn extensions(self) -> impl Iterator<Item = &'static str> {
         let all = [
             (self.doubles, "cl_khr_fp64"),
@@ -157,6 +159,7 @@ impl Needs {
     }
 }
 
+/// One parameter of the kernel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Argument {
     /// What stands for it in the lowered module.
@@ -178,6 +181,7 @@ pub struct Resource {
     pub element: Option<u32>,
 }
 
+/// What the host passes for an [`Argument`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum ArgumentKind {
     /// A `cl_mem` of at least `min_bytes`: a block, the buffer of an atomic counter, or a uniform outside blocks,
@@ -196,6 +200,7 @@ pub enum ArgumentKind {
     GroupCount,
 }
 
+/// How an image reaches the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ImageForm {
     /// An OpenCL image, with the format's [`crate::OpenClFormat`]. Without a format, any of the texel's type serves.
@@ -220,6 +225,7 @@ pub struct Sampler {
     pub address: Address,
 }
 
+/// Whether sampling takes the nearest texel or mixes its neighbours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Filter {
     Nearest,

@@ -2,6 +2,9 @@
 
 use bitflags::bitflags;
 
+use crate::Math;
+
+/// Where a variable lives, and so who shares it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     /// A function's locals.
@@ -64,6 +67,11 @@ pub struct Qualifiers {
 impl Memory {
     pub const PLAIN: Memory = Memory { coherence: Coherence::Private, volatile: false };
 
+    /// Whether the access must really reach memory, where others see it and may have changed it.
+    pub fn is_live(self) -> bool {
+        self.volatile || matches!(self.coherence, Coherence::Coherent(_))
+    }
+
     /// The stronger of each promise.
     pub fn union(self, other: Memory) -> Memory {
         Memory { coherence: self.coherence.max(other.coherence), volatile: self.volatile || other.volatile }
@@ -71,6 +79,7 @@ impl Memory {
 }
 
 impl Qualifiers {
+    /// Every qualifier that either has.
     pub fn union(self, other: Qualifiers) -> Qualifiers {
         Qualifiers {
             memory: self.memory.union(other.memory),
@@ -81,6 +90,7 @@ impl Qualifiers {
     }
 }
 
+/// Which way an atomic or a barrier keeps other accesses from passing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     Relaxed,
@@ -148,6 +158,21 @@ pub enum AtomicOp {
 }
 
 impl AtomicOp {
+    /// What it computes from the old value and its data, if it does more than move or compare them.
+    pub fn math(self) -> Option<Math> {
+        match self {
+            AtomicOp::Add => Some(Math::Add),
+            AtomicOp::Subtract => Some(Math::Sub),
+            AtomicOp::Min => Some(Math::Min),
+            AtomicOp::Max => Some(Math::Max),
+            AtomicOp::And => Some(Math::And),
+            AtomicOp::Or => Some(Math::Or),
+            AtomicOp::Xor => Some(Math::Xor),
+            AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareSwap => None,
+        }
+    }
+
+    /// How many operands follow the place.
     pub fn data_operands(self) -> usize {
         match self {
             AtomicOp::Load => 0,
@@ -157,6 +182,7 @@ impl AtomicOp {
     }
 }
 
+/// An atomic operation, and what it orders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atomic {
     pub op: AtomicOp,
@@ -167,6 +193,7 @@ pub struct Atomic {
 }
 
 impl Atomic {
+    /// GLSL's own atomics, which order nothing.
     pub const fn relaxed(op: AtomicOp) -> Atomic {
         Atomic { op, scope: Scope::QueueFamily, semantics: Semantics::RELAXED, volatile: false }
     }

@@ -136,6 +136,7 @@ impl Op {
         matches!(self, Op::Literal(_) | Op::Composite | Op::Zero)
     }
 
+    /// Whether it ends a block.
     pub fn is_exit(self) -> bool {
         matches!(self, Op::Yield | Op::Break | Op::Continue | Op::Return | Op::Discard | Op::Unreachable)
     }
@@ -168,7 +169,8 @@ impl Op {
     /// Whether the instruction must stay although its result is unused. Calls and constructs count as if they did.
     pub fn has_effects(self) -> bool {
         match self {
-            Op::Load(memory) | Op::ImageLoad(memory) => memory.volatile,
+            // A loop may do nothing but wait for such a load to change.
+            Op::Load(memory) | Op::ImageLoad(memory) => memory.is_live(),
             Op::Local | Op::Texture(_) | Op::Subgroup(_) | Op::Derivative(_) | Op::Interpolate(_) | Op::IsHelper => {
                 false
             }
@@ -234,6 +236,7 @@ pub enum GroupOp {
     Clustered,
 }
 
+/// How a subgroup operation combines two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reduction {
     Add,
@@ -273,6 +276,7 @@ impl Reduction {
     }
 }
 
+/// `dFdx`, `dFdy` and `fwidth`, at the driver's choice of precision or a stated one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Derivative {
     X,
@@ -286,6 +290,7 @@ pub enum Derivative {
     CoarseWidth,
 }
 
+/// Where `interpolateAt*` evaluates an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Interpolate {
     Centroid,

@@ -69,6 +69,7 @@ impl Body<'_, '_> {
         Some(Expression::call(&function, &self.take_all(operands)))
     }
 
+    /// The name of a function with this body, which is defined at its first use.
     pub fn helper(&mut self, wish: &str, result: &str, params: &str, body: &str) -> String {
         let indent = |line: &str| if line.starts_with('#') { format!("{line}\n") } else { format!("    {line}\n") };
         self.printer.prelude.function(wish, |_, name| {

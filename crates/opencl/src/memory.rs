@@ -1,7 +1,7 @@
 //! Memories, native images, barriers and ids.
 
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{AtomicOp, Coherence, Dimension, Memory, Number, Order, Scalar, Scope, Semantics, Type, Value};
+use texelc_ir::{AtomicOp, Dimension, Memory, Number, Order, Scalar, Scope, Semantics, Type, Value};
 
 use crate::function::Body;
 use crate::interface::{aliasing_type, element};
@@ -27,6 +27,10 @@ const IMAGE_FENCE: &str = "(void) {
 #endif
 }
 ";
+
+/// A compiler that knows what a failed guard gives may find that a waiting loop then never ends, and make a copy of it
+/// without an exit. PoCL takes every barrier after such a loop to be conditional, and runs the wrong branches.
+const HIDDEN_ZERO: &str = "(void) { volatile int zero = 0; return zero; }\n";
 
 /// One load or store, of a scalar or of a vector whose components follow each other.
 struct Transfer {
@@ -78,11 +82,6 @@ impl Body<'_, '_> {
             }
             KernelOp::Load { memory, aligned } => self.load(instruction, operands, memory, aligned),
             KernelOp::Store { memory, aligned } => self.store_to(operands, memory, aligned),
-            KernelOp::Ballot => {
-                let function = self.ballot(self.module[operands[0]].ty.shape().rows);
-                let call = Expression::call(&function, &self.take_all(operands));
-                self.declare(instruction, call);
-            }
             KernelOp::Prefetch => {
                 let body = "#if defined(__x86_64__) || defined(__aarch64__)\n__builtin_prefetch((const void*)address);\n#endif";
                 let (function, place) =
@@ -120,9 +119,13 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Calls a function without parameters. `definition` is what follows its name.
+    /// The name of a function without parameters. `definition` is what follows that.
+    fn fixed_function(&mut self, result: &str, wish: &str, definition: &str) -> String {
+        self.printer.prelude.function(wish, |_, name| format!("static {result} {name}{definition}"))
+    }
+
     fn call_fixed(&mut self, wish: &str, definition: &str) {
-        let function = self.printer.prelude.function(wish, |_, name| format!("static void {name}{definition}"));
+        let function = self.fixed_function("void", wish, definition);
         self.line(format_args!("{function}();"));
     }
 
@@ -172,7 +175,7 @@ impl Body<'_, '_> {
         let transfers = self.transfers(ty, operands[1], operands[2]);
         let load = |transfer: &Transfer| {
             let variable = self.located(operands[0], transfer.ty, &transfer.index, access, aligned);
-            guarded(transfer.guard.as_ref(), variable, transfer.ty)
+            self.guarded(transfer.guard.as_ref(), variable, transfer.ty, access.is_live())
         };
         let mut parts: Vec<Expression> = transfers.iter().map(load).collect();
         let value = if parts.len() == 1 { parts.remove(0) } else { Expression::vector(&numeric(ty), &parts) };
@@ -202,7 +205,10 @@ impl Body<'_, '_> {
         let access = Memory { volatile: op == AtomicOp::Load, ..Memory::PLAIN };
         let variable = self.located(operands[0], ty, &index, access, true);
         let name = match op {
-            AtomicOp::Load => return self.define_now(instruction, guarded(guard.as_ref(), variable, ty)),
+            AtomicOp::Load => {
+                let value = self.guarded(guard.as_ref(), variable, ty, true);
+                return self.define_now(instruction, value);
+            }
             AtomicOp::Store | AtomicOp::Exchange => "xchg",
             AtomicOp::CompareSwap => "cmpxchg",
             AtomicOp::Add => "add",
@@ -217,25 +223,29 @@ impl Body<'_, '_> {
         let (pointer, data) = (variable.address(), self.take_all(&operands[3..]));
         let call = Expression::call(&format!("{family}_{name}"), [&pointer].into_iter().chain(&data));
         if self.is_used(instruction) {
-            self.declare(instruction, guarded(guard.as_ref(), call, ty));
+            let value = self.guarded(guard.as_ref(), call, ty, true);
+            self.declare(instruction, value);
         } else {
             self.line_if(guard, format_args!("{call};"));
         }
     }
-}
 
-/// `value` if there is no guard or it holds, and zero otherwise.
-fn guarded(guard: Option<&Expression>, value: Expression, ty: Type) -> Expression {
-    let Some(guard) = guard else { return value };
-    let zero = Expression::atom("0");
-    if ty.is_scalar() && ty.shape().scalar.bits() >= 32 {
-        guard.choose(&value, &zero)
-    } else {
-        guard.choose(&value, &Expression::vector(&numeric(ty), [&zero]))
+    /// `value` if there is no guard or it holds, and zero otherwise. A loop may wait for one that `is_live` to change.
+    fn guarded(&mut self, guard: Option<&Expression>, value: Expression, ty: Type, is_live: bool) -> Expression {
+        let Some(guard) = guard else { return value };
+        let zero = match is_live {
+            true => Expression::call(&self.fixed_function("int", "hidden_zero", HIDDEN_ZERO), []),
+            false => Expression::atom("0"),
+        };
+        if ty.is_scalar() && ty.shape().scalar.bits() >= 32 {
+            guard.choose(&value, &zero)
+        } else {
+            guard.choose(&value, &Expression::vector(&numeric(ty), [&zero]))
+        }
     }
 }
 
 /// The qualifier that an access needs. Only `volatile` gets past the caches that a GPU's cores have for themselves.
 pub fn volatility(access: Memory) -> &'static str {
-    if access.volatile || matches!(access.coherence, Coherence::Coherent(_)) { "volatile " } else { "" }
+    if access.is_live() { "volatile " } else { "" }
 }

@@ -1,6 +1,7 @@
 //! Transformations from IR to IR. Each can run alone.
 
 pub mod adapt;
+mod dependence;
 mod edges;
 mod join;
 pub mod lower;
@@ -13,4 +14,4 @@ mod widen;
 pub use lower::{keep_returned, lower, sum_in_groups};
 pub use optimise::{Inlining, clean_up, inline, optimise, promote, remove_dead_code, simplify};
 pub use specialise::specialise;
-pub use widen::{into_scalar_form, widen};
+pub use widen::{into_scalar_form, may_wait_for_groups, widen};

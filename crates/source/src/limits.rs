@@ -103,6 +103,8 @@ limits! {
         KERNEL_PASSED_GLOBALS: usize = 1 << 21;
         /// Instructions once all calls are inlined, for `--tune cpu` and the `cpu` device
         WIDENED_INSTRUCTIONS: usize = 100_000;
+        /// Scalars in an array or struct that is copied as a whole, for `--tune cpu` and the `cpu` device
+        WIDENED_VALUE_SCALARS: u32 = 4096;
         /// Bytes of the variables of the groups that one work-item runs, for `--tune cpu`
         WIDENED_PRIVATE_BYTES: u64 = 1 << 20;
         /// Branches and loops inside one another where a call is inlined, as `--tune cpu` and the `cpu` device need

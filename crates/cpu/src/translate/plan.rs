@@ -51,7 +51,7 @@ pub fn plan(module: &Module, kernel: &Kernel, uses: &Uses, checks: bool) -> (Cod
         _ => 0,
     };
     let fitting = MAX_JOINED_BYTES / memories.iter().map(bytes_in_group).sum::<usize>().max(1);
-    let is_ordered = checks || depends_on_order(module, uses);
+    let is_ordered = checks || depends_on_order(module, uses) || texelc_passes::may_wait_for_groups(module);
     // A group may wait for an earlier one, which could not go on if they moved in step.
     let groups_in_batch = if is_ordered { 1 } else { fitting.min(LANES / group_invocations).max(1) };
     let (instructions, registers, sites) = (Vec::new(), PrimaryMap::new(), Vec::new());

@@ -28,20 +28,9 @@ pub fn lower(builder: &mut Builder, atomic: Atomic, place: Place, ty: Type, data
     result
 }
 
-/// The math that `op` applies to the old float and its data, if it does more than move them.
-fn math_of(op: AtomicOp) -> Option<Math> {
-    match op {
-        AtomicOp::Add => Some(Math::Add),
-        AtomicOp::Subtract => Some(Math::Sub),
-        AtomicOp::Min => Some(Math::Min),
-        AtomicOp::Max => Some(Math::Max),
-        _ => None,
-    }
-}
-
 fn on_float(builder: &mut Builder, op: AtomicOp, place: Place, ty: Type, data: &[Value]) -> Value {
     let word = Type::scalar(ty.shape().scalar.unsigned());
-    let old = match math_of(op) {
+    let old = match op.math() {
         Some(math) => update(builder, place, word, |builder, bits| {
             let old = builder.bitcast(bits, ty);
             let new = builder.math(math, &[old, data[0]]);
@@ -77,7 +66,7 @@ fn on_half(builder: &mut Builder, op: AtomicOp, place: Place, data: &[Value]) ->
     let word = update(builder, place, Type::U32, |builder, word| {
         let old = half_of(builder, word);
         let compute = |math| in_single_precision(builder, &[old, data], |builder, wide| builder.math(math, wide));
-        let new = math_of(op).map_or(data, compute);
+        let new = op.math().map_or(data, compute);
         [old, new].into_iter().fold(word, |word, half| {
             let bits = placed(builder, half);
             builder.math(Math::Xor, &[word, bits])

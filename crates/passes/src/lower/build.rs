@@ -10,7 +10,7 @@ use texelc_ir::{
     Op, Replacements, Scalar, Scope, Semantics, Space, Span, Storage, Type, Value, Values, rewrite,
 };
 
-use crate::structure::add_results;
+use crate::structure::{add_params, add_results};
 
 /// [`rewrite`] for every function that `main` reaches.
 pub fn rewrite_all(module: &mut Module, mut visit: impl FnMut(&mut Builder, Value) -> Option<Value>) {
@@ -95,8 +95,7 @@ pub fn unsigned_index(builder: &mut Builder, index: Value) -> Value {
 pub fn repeat(builder: &mut Builder, first: &[Value], body: impl FnOnce(&mut Builder, &[Value]) -> Values) -> Values {
     let types: Vec<Type> = first.iter().map(|&value| builder.ty(value)).collect();
     let arms = [builder.module.add_block(), builder.module.add_block()];
-    let [current, next]: [Values; 2] =
-        arms.map(|arm| types.iter().map(|&ty| builder.module.add_param(arm, ty)).collect());
+    let [current, next] = arms.map(|arm| add_params(builder.module, arm, &types));
     builder.within(arms[0], |builder| {
         let values = body(builder, &current);
         builder.effect(Op::Continue, &values);

@@ -6,6 +6,7 @@
 mod arguments;
 pub(crate) mod arithmetic;
 mod atomics;
+mod barriers;
 pub(crate) mod build;
 mod builtins;
 mod cube;
@@ -43,6 +44,7 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagn
     let elements = descriptors::split_arrays(module, options).map_err(|error| vec![error])?;
     // What the later steps add is legal as it stands, so it needs none of this step's precautions.
     print::normalise_formats(module);
+    barriers::split_off_fences(module);
     arithmetic::lower(module);
     variables::lower(module);
     builtins::lower(module, group_size);
@@ -59,11 +61,12 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagn
     Ok(kernel)
 }
 
-/// Makes the invocations of a lowered module that return early still arrive at every later barrier, doing nothing.
+/// Makes the invocations of a lowered module that return, or otherwise pass a barrier by, still arrive at it, doing
+/// nothing.
 ///
 /// OpenCL demands that of work-items. Code that runs invocations under masks does not need it.
 pub fn keep_returned(module: &mut Module, kernel: &mut Kernel) {
-    if lockstep::may_return_before_barrier(module) {
+    if lockstep::may_miss_barrier(module) {
         lockstep::synchronise(module, kernel);
     }
 }

@@ -1,6 +1,6 @@
 //! Builds every subgroup operation out of three: a ballot, a shuffle and a reduction of one scalar.
 //!
-//! Widened code has those on the lanes of a vector. What reaches further goes through shared memory
+//! Widened code has the last two on the lanes of a vector. What reaches further goes through shared memory
 //! ([`super::exchange`]).
 
 use texelc_ir::expand::in_single_precision;
@@ -221,10 +221,7 @@ impl Subgroups {
     /// A bit for each active lane for which `predicate` holds.
     fn ballot(self, builder: &mut Builder, predicate: Option<Value>) -> Value {
         let predicate = predicate.unwrap_or_else(|| always(builder));
-        match self.exchange {
-            Some(exchange) => exchange.ballot(builder, predicate),
-            None => builder.push(Op::Kernel(KernelOp::Ballot), Type::U32, &[predicate]),
-        }
+        self.exchange.expect("a ballot reaches past a vector").ballot(builder, predicate)
     }
 
     fn shuffle(self, builder: &mut Builder, value: Value, source: Value) -> Value {

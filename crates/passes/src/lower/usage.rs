@@ -50,66 +50,55 @@ pub fn collect(module: &Module) -> Uses {
     uses
 }
 
-/// Which of two kinds of instruction a piece of code holds, and whether a second can run after a first.
+/// Whether a piece of code loads or stores an image that may alias another, and whether a load can follow a store.
 #[derive(Clone, Copy, Default)]
-pub struct Order {
-    pub first: bool,
-    pub second: bool,
-    pub follows: bool,
+struct Aliasing {
+    stores: bool,
+    loads: bool,
+    loads_after_store: bool,
 }
 
-impl Order {
-    fn then(self, later: Order) -> Order {
-        Order { follows: self.follows || later.follows || (self.first && later.second), ..self.or(later) }
+impl Aliasing {
+    fn then(self, later: Aliasing) -> Aliasing {
+        let both = self.or(later);
+        Aliasing { loads_after_store: both.loads_after_store || (self.stores && later.loads), ..both }
     }
 
-    fn or(self, other: Order) -> Order {
-        Order {
-            first: self.first || other.first,
-            second: self.second || other.second,
-            follows: self.follows || other.follows,
+    fn or(self, other: Aliasing) -> Aliasing {
+        Aliasing {
+            stores: self.stores || other.stores,
+            loads: self.loads || other.loads,
+            loads_after_store: self.loads_after_store || other.loads_after_store,
         }
     }
-}
-
-/// The [`Order`] of the whole shader. `classify` gets each instruction with that of the function it calls, if any.
-pub fn order(module: &Module, classify: &impl Fn(Value, Order) -> Order) -> Order {
-    let mut functions = SecondaryMap::new();
-    for function in module.reachable_functions() {
-        functions[function] = order_in(module, module[function].body, &functions, classify);
-    }
-    functions[module.entry]
-}
-
-fn order_in(
-    module: &Module,
-    block: Block,
-    functions: &SecondaryMap<Function, Order>,
-    classify: &impl Fn(Value, Order) -> Order,
-) -> Order {
-    let of_instruction = |&instruction: &Value| match module[instruction].op {
-        Op::Call(callee) => classify(instruction, functions[callee]),
-        Op::Control(control) => {
-            let arms = module[control].arms.iter().map(|&arm| order_in(module, arm, functions, classify));
-            let once = arms.fold(Order::default(), Order::or);
-            if module[control].kind == ControlKind::Loop { once.then(once) } else { once }
-        }
-        _ => classify(instruction, Order::default()),
-    };
-    module[block].body.iter().map(of_instruction).fold(Order::default(), Order::then)
 }
 
 /// Whether a load could see a store to an image under another name. Native images would not show it.
 pub fn may_load_after_aliased_store(module: &Module) -> bool {
-    let classify = |instruction: Value, callee: Order| {
+    let mut functions = SecondaryMap::new();
+    for function in module.reachable_functions() {
+        functions[function] = aliasing_in(module, module[function].body, &functions);
+    }
+    functions[module.entry].loads_after_store
+}
+
+fn aliasing_in(module: &Module, block: Block, functions: &SecondaryMap<Function, Aliasing>) -> Aliasing {
+    let none = Aliasing::default();
+    let of_instruction = |&instruction: &Value| {
         let may_alias = || targets(module, instruction).is_some_and(|(image, _)| !module[image].qualifiers.restrict);
         match module[instruction].op {
-            Op::ImageStore(_) => Order { first: may_alias(), ..callee },
-            Op::ImageLoad(_) => Order { second: may_alias(), ..callee },
-            _ => callee,
+            Op::ImageStore(_) => Aliasing { stores: may_alias(), ..none },
+            Op::ImageLoad(_) => Aliasing { loads: may_alias(), ..none },
+            Op::Call(callee) => functions[callee],
+            Op::Control(control) => {
+                let arms = module[control].arms.iter().map(|&arm| aliasing_in(module, arm, functions));
+                let once = arms.fold(none, Aliasing::or);
+                if module[control].kind == ControlKind::Loop { once.then(once) } else { once }
+            }
+            _ => none,
         }
     };
-    order(module, &classify).follows
+    module[block].body.iter().map(of_instruction).fold(none, Aliasing::then)
 }
 
 /// Notes what the instructions of a lowered module need.

@@ -2,30 +2,26 @@
 
 use texelc_ir::kernel::{KernelOp, Watch};
 use texelc_ir::{
-    Builder, Control, ControlKind, Math, Module, Op, Replacements, Scalar, Scope, TextureAction, TextureOperands, Type,
-    Value, Values, rewrite,
+    Builder, Math, Module, Op, Replacements, Scalar, Scope, TextureAction, TextureOperands, Type, Value, Values,
+    rewrite,
 };
 
 use super::Options;
 use super::build::{add, operands, rewrite_all, uint, unsigned_index};
 use super::descriptors::{bound_count, name_of};
 use super::usage::targets;
-use crate::join::ends_in;
 
 pub fn insert(module: &mut Module, options: &Options) {
     mark_early_returns(module);
     rewrite_all(module, |builder, instruction| {
         let (op, operands) = (builder.module[instruction].op, operands(builder, instruction));
         match op {
-            Op::Barrier { execution: Some(scope), memory, semantics } if scope > Scope::Invocation => {
+            Op::Barrier { execution: Some(scope), .. } if scope > Scope::Invocation => {
                 watch(
                     builder,
                     if scope == Scope::Subgroup { Watch::SubgroupBarrier } else { Watch::GroupBarrier },
                     &[],
                 );
-                if memory > Scope::Workgroup {
-                    builder.effect(Op::Barrier { execution: None, memory, semantics }, &[]);
-                }
             }
             Op::Access { .. } => access(builder, operands[0], &operands[1..], options),
             Op::ExtractDynamic => {
@@ -55,24 +51,11 @@ fn mark_early_returns(module: &mut Module) {
     let main = module[module.entry].body;
     let last = module.exit(main);
     rewrite(module, main, &mut Replacements::default(), &mut |builder, instruction| {
-        match builder.module[instruction].op {
-            Op::Return if Some(instruction) != last => watch(builder, Watch::Return, &[]),
-            Op::Control(control) => return_first(builder, instruction, control),
-            _ => {}
+        if builder.module[instruction].op == Op::Return && Some(instruction) != last {
+            watch(builder, Watch::Return, &[]);
         }
         None
     });
-}
-
-/// Puts the arm of an `if` that returns before the one that does not, whose barriers must know who has left.
-fn return_first(builder: &mut Builder, instruction: Value, control: Control) {
-    let data = &builder.module[control];
-    let returns = |arm: usize| ends_in(builder.module, data.arms[arm], Op::Return);
-    if data.kind == ControlKind::If && returns(1) && !returns(0) {
-        let opposite = builder.math(Math::Not, &operands(builder, instruction));
-        builder.module.set_operands(instruction, &[opposite]);
-        builder.module[control].arms.swap(0, 1);
-    }
 }
 
 fn range(builder: &mut Builder, subject: String, index: Value, length: Value) {

@@ -6,7 +6,7 @@ use texelc_ir::{Builder, Math, Memory, Op, Scalar, Space, Type, Value, Values};
 
 use super::lanes::Stride;
 use super::permute::{Pick, look_up, pick};
-use super::variables::{is_per_invocation, length};
+use super::variables::{is_fixed, is_per_invocation, length};
 use super::widener::Widener;
 use crate::structure::add_array;
 
@@ -87,7 +87,10 @@ impl Widener<'_> {
         let tests = [stride.holds, self.lanes.surely_all(place.guard)];
         let builder = &mut self.lanes.builder;
         let is_interior = builder.math(Math::And, &tests);
-        let run = Place { index: stride.base, guard: builder.constant(Type::BOOL, true), ..place };
+        // A load that may be hoisted out of the branch must take its guard along.
+        let guard =
+            if is_fixed(builder.module, place.memory) { is_interior } else { builder.constant(Type::BOOL, true) };
+        let run = Place { index: stride.base, guard, ..place };
         builder.if_else(is_interior, |builder| load_run(builder, run, stride, size, wide), gather)
     }
 

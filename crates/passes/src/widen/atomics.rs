@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{Atomic, AtomicOp, Builder, Coherence, Math, Memory, Op, Space, Type, Value, Values};
+use texelc_ir::{Atomic, AtomicOp, Builder, Coherence, Math, Memory, Op, Reduction, Space, Type, Value, Values};
 
 use super::access::Place;
 use super::widener::Widener;
@@ -13,14 +13,12 @@ impl Widener<'_> {
         let promises = Memory { coherence: Coherence::Coherent(atomic.scope), volatile: false };
         let (place, data) = (self.place(operands, promises), &operands[3..]);
         let is_shared = self.lanes.builder.module.pointer_type(place.memory).space == Space::Workgroup;
-        match combination(atomic.op).filter(|_| !atomic.volatile) {
-            Some(op) if op != Math::Sub && !self.lanes.varies(place.index) => {
-                smallvec![self.combine(atomic, op, place, data[0])]
-            }
-            Some(op @ (Math::Min | Math::Max | Math::And | Math::Or)) if !is_shared => {
+        match reduction(atomic.op).filter(|_| !atomic.volatile) {
+            Some(op) if !self.lanes.varies(place.index) => smallvec![self.combine(atomic, op, place, data[0])],
+            Some(op @ (Reduction::Min | Reduction::Max | Reduction::And | Reduction::Or)) if !is_shared => {
                 // Most of these change nothing once the memory has seen a few values, and then a load does as well.
                 let seen = self.load(place, ty, false)[0];
-                let updated = self.lanes.math(op, &[seen, data[0]]);
+                let updated = self.lanes.math(op.math(), &[seen, data[0]]);
                 let changes = self.lanes.math(Math::NotEqual, &[updated, seen]);
                 let guard = self.lanes.math(Math::And, &[place.guard, changes]);
                 let old = self.one_by_one(atomic, ty, Place { guard, ..place }, data)[0];
@@ -39,10 +37,10 @@ impl Widener<'_> {
     }
 
     /// One atomic for all lanes, on an index that they share. Each gets what it would have in its turn.
-    fn combine(&mut self, atomic: Atomic, op: Math, place: Place, data: Value) -> Value {
+    fn combine(&mut self, atomic: Atomic, reduction: Reduction, place: Place, data: Value) -> Value {
         let active = self.active(place).guard;
         let ty = Type::scalar(self.lanes.builder.ty(data).shape().scalar);
-        let neutral = neutral(&mut self.lanes.builder, op, ty);
+        let (op, neutral) = (reduction.math(), self.lanes.builder.constant(ty, reduction.identity(ty.shape().scalar)));
         let (data, any) = (self.lanes.math(Math::Select, &[active, data, neutral]), self.lanes.any(active));
         let builder = &mut self.lanes.builder;
         let (mut total, mut before) = (neutral, Values::new());
@@ -57,32 +55,10 @@ impl Widener<'_> {
     }
 }
 
-fn combination(op: AtomicOp) -> Option<Math> {
-    match op {
-        AtomicOp::Add => Some(Math::Add),
-        AtomicOp::Subtract => Some(Math::Sub),
-        AtomicOp::Min => Some(Math::Min),
-        AtomicOp::Max => Some(Math::Max),
-        AtomicOp::And => Some(Math::And),
-        AtomicOp::Or => Some(Math::Or),
-        AtomicOp::Xor => Some(Math::Xor),
-        AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareSwap => None,
-    }
-}
-
-/// The integer that `op` leaves the other operand unchanged by.
-fn neutral(builder: &mut Builder, op: Math, ty: Type) -> Value {
-    let scalar = ty.shape().scalar;
-    let least = if scalar.is_signed() { -1i64 << (scalar.bits() - 1) } else { 0 };
-    builder.constant(
-        ty,
-        match op {
-            Math::Min => !least,
-            Math::Max => least,
-            Math::And => -1,
-            _ => 0,
-        },
-    )
+/// How the data of several such atomics combine into that of one.
+fn reduction(op: AtomicOp) -> Option<Reduction> {
+    use Reduction::*;
+    [Add, Min, Max, And, Or, Xor].into_iter().find(|reduction| op.math() == Some(reduction.math()))
 }
 
 /// Appends one atomic. One thread runs the whole group, so on shared memory a load and a store will do.
@@ -92,7 +68,7 @@ fn single(builder: &mut Builder, atomic: Atomic, ty: Type, operands: &[Value]) -
         return Some(builder.push(Op::Kernel(KernelOp::Atomic(atomic)), ty, operands)).filter(|_| ty != Type::VOID);
     }
     let old = (ty != Type::VOID).then(|| builder.push(LOAD, ty, place));
-    let new = match (old, data, combination(atomic.op)) {
+    let new = match (old, data, atomic.op.math()) {
         (_, [], _) => return old,
         (Some(old), &[data], Some(op)) => builder.math(op, &[old, data]),
         (Some(old), &[expected, new], _) => {

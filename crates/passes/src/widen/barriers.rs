@@ -8,8 +8,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use texelc_ir::{
-    Block, Builder, Case, Control, ControlKind, Function, Math, Module, Op, Replacements, Scope, Space, Storage, Type,
-    Value, Values, rewrite,
+    Block, Builder, Case, Control, ControlKind, Function, Math, Module, Op, Replacements, Scope, Space, Type, Value,
+    Values, rewrite,
 };
 
 use super::variables::{recast, stored_as};
@@ -147,14 +147,10 @@ impl Cutter<'_> {
             match (op, jump) {
                 (_, Some(jump)) => self.jump(block, instruction, jump),
                 (Op::Return, _) => suspend(&mut Builder::new(self.module, block), ENDED),
-                (Op::Barrier { memory, semantics, .. }, _) if waits(op) => {
+                _ if waits(op) => {
                     let rest = self.module.add_block();
                     let next = self.stage(rest, Vec::new()).stage;
-                    let mut builder = Builder::new(self.module, std::mem::replace(&mut block, rest));
-                    if memory > Scope::Workgroup && !(semantics.storage - Storage::SHARED).is_empty() {
-                        builder.effect(Op::Barrier { execution: None, memory, semantics }, &[]);
-                    }
-                    suspend(&mut builder, next);
+                    suspend(&mut Builder::new(self.module, std::mem::replace(&mut block, rest)), next);
                 }
                 (Op::Control(control), _) if self.around_barriers.contains(control) => {
                     block = self.cut_construct(block, instruction, control, jumps);

@@ -1,10 +1,11 @@
 //! Which invocation each lane runs.
 
 use texelc_ir::kernel::{Argument, ArgumentKind, Kernel, KernelOp};
-use texelc_ir::{Builder, Math, Module, Op, Scalar, Scope, Space, Span, Type, Value};
+use texelc_ir::{Builder, Math, Module, Op, Scalar, Space, Span, Type, Value};
 
 use super::barriers;
 use super::lanes::Lanes;
+use super::polling::may_wait_for_groups;
 use crate::structure::{for_each, for_each_below};
 
 /// Groups with rows are joined to this width, since memory is fastest in long runs.
@@ -17,7 +18,7 @@ pub struct Grid {
     pub lanes: u32,
     size: [u32; 3],
     joined: u32,
-    /// Whether invocations meet: in shared memory, at a barrier, or in subgroups that span rows.
+    /// Whether invocations meet: in shared memory, at a barrier, in subgroups that span rows, or by waiting.
     cooperative: bool,
     group_count: Option<Value>,
 }
@@ -33,14 +34,13 @@ pub struct Ids {
 
 impl Grid {
     pub fn new(module: &Module, size: [u32; 3]) -> Grid {
-        let (mut cooperative, mut has_subgroups) = (false, false);
+        let (mut cooperative, mut has_subgroups) = (may_wait_for_groups(module), false);
         module.walk(module[module.entry].body, &mut |instruction| {
             let op = module[instruction].op;
             let pointer =
                 module.operands(instruction).first().and_then(|&first| module.types.as_pointer(module[first].ty));
             cooperative |= barriers::waits(op) || pointer.is_some_and(|p| p.space == Space::Workgroup);
-            has_subgroups |= matches!(op, Op::Kernel(op) if op.is_collective())
-                || matches!(op, Op::Barrier { execution: Some(Scope::Subgroup), .. });
+            has_subgroups |= matches!(op, Op::Kernel(op) if op.is_collective());
         });
         // The lanes of a subgroup are neighbours in one group, so only rows of whole subgroups can be joined.
         cooperative |= has_subgroups && !size[0].is_multiple_of(Kernel::LANES);

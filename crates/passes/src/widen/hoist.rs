@@ -5,7 +5,9 @@
 
 use cranelift_entity::EntitySet;
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{Block, Control, ControlKind, Memory, Module, Op, Space, Value};
+use texelc_ir::{Block, Control, ControlKind, Memory, Module, Op, Value};
+
+use super::variables::is_fixed;
 
 pub fn hoist_invariants(module: &mut Module) {
     let body = module[module.entry].body;
@@ -65,8 +67,7 @@ impl Hoister<'_> {
         is_narrow
             && match data.op {
                 Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, .. }) => {
-                    let memory = self.module.operands(instruction)[0];
-                    matches!(self.module.pointer_type(memory).space, Space::Uniform | Space::PushConstant)
+                    is_fixed(self.module, self.module.operands(instruction)[0])
                 }
                 // Only functions of math are left.
                 Op::Call(_) => true,

@@ -7,10 +7,11 @@
 use smallvec::smallvec;
 use texelc_ir::{Block, Control, ControlKind, Math, Op, Scalar, Type, Value, Values};
 
+use super::barriers::waits;
 use super::divergence::iteration;
 use super::widener::Widener;
 use crate::optimise::is_cheap;
-use crate::structure::{add_params, add_results, exit_if, once};
+use crate::structure::{add_params, add_results, contains, exit_if, once};
 
 /// An arm of up to this many cheap instructions runs without a test for whether any lane takes it.
 const MAX_UNTESTED: usize = 10;
@@ -181,7 +182,10 @@ impl Widener<'_> {
 
     fn masked_if(&mut self, condition: Value, arms: [Block; 2], targets: Targets) {
         let (entry, opposite) = (self.mask, self.lanes.math(Math::Not, &[condition]));
-        for (arm, taken) in arms.into_iter().zip([condition, opposite]) {
+        // Lanes that return in the place of a barrier must have done their work when the others go on from it.
+        let mut arms = [(arms[0], condition), (arms[1], opposite)];
+        arms.sort_by_key(|&(arm, _)| contains(self.lanes.builder.module, arm, waits));
+        for (arm, taken) in arms {
             let mask = self.lanes.math(Math::And, &[taken, entry]);
             if self.is_harmless(arm) {
                 self.region(arm, mask, targets);

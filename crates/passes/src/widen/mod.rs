@@ -14,6 +14,7 @@ mod masks;
 mod math;
 mod permute;
 mod planes;
+mod polling;
 mod scalar_form;
 mod scalarise;
 mod subgroups;
@@ -31,6 +32,7 @@ use crate::optimise::{Inlining, clean_up, inline, merge_returns};
 use crate::structure::{contains, exit_if, for_each, size};
 use crate::sums::{self, Sums};
 use grid::Grid;
+pub use polling::may_wait_for_groups;
 pub use scalar_form::into_scalar_form;
 
 const LOAD: Op = Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, aligned: false });

@@ -7,13 +7,11 @@ use cranelift_entity::SecondaryMap;
 use smallvec::smallvec;
 use texelc_ir::{Block, Builder, Case, Control, ControlKind, Math, Module, Op, Scalar, Type, Value, Values};
 use texelc_source::Diagnostic;
+use texelc_source::limits::WIDENED_VALUE_SCALARS;
 
 use super::variables::{Variables, constant_scalars, scalar_types};
 use super::{check_size, too_large};
 use crate::structure::{once, scalar_count};
-
-/// The most scalars in a value, which an array that is copied as a whole can pass.
-const MAX_SCALARS: u32 = 4096;
 
 pub fn scalarise(module: &mut Module) -> Result<(), Diagnostic> {
     let (source, body) = (module[module.entry].body, module.add_block());
@@ -120,7 +118,8 @@ impl Scalariser<'_> {
             }
             Op::Shuffle(picks) => picks[..size].iter().map(|&pick| all[usize::from(pick)]).collect(),
             Op::ExtractDynamic => smallvec![choose(builder, &all[..all.len() - 1], all[all.len() - 1])],
-            Op::Bitcast if all.len() != size => regroup_bits(builder, &all, ty.shape().scalar),
+            Op::Bitcast if all.len() != size => regroup_bits(builder, &all, scalar_types(&builder.module.types, ty)[0]),
+            Op::Bitcast if ty.numeric().is_none() => smallvec![builder.bitcast(all[0], Type::U64)],
             Op::Math { op: reduction @ (Math::Any | Math::All), .. } => {
                 let op = if reduction == Math::Any { Math::Or } else { Math::And };
                 smallvec![all[1..].iter().fold(all[0], |so_far, &next| builder.math(op, &[so_far, next]))]
@@ -176,8 +175,8 @@ impl Scalariser<'_> {
 }
 
 fn count(module: &Module, ty: Type) -> Result<usize, Diagnostic> {
-    let count = scalar_count(module, ty).filter(|&count| count <= MAX_SCALARS).map(|count| count as usize);
-    count.ok_or_else(|| too_large(module, &format!("copies more than {MAX_SCALARS} scalars at once")))
+    let count = scalar_count(module, ty).filter(|&count| count <= WIDENED_VALUE_SCALARS).map(|count| count as usize);
+    count.ok_or_else(|| too_large(module, &format!("copies more than {WIDENED_VALUE_SCALARS} scalars at once")))
 }
 
 /// How many scalars come before a composite's part.

@@ -7,11 +7,6 @@ use super::permute::{Pick, pick};
 use super::widener::Widener;
 
 impl Widener<'_> {
-    pub fn ballot(&mut self, predicate: Value) -> Value {
-        let counts = self.lanes.math(Math::And, &[predicate, self.mask]);
-        self.lanes.builder.push(Op::Kernel(KernelOp::Ballot), Type::U32, &[counts])
-    }
-
     pub fn shuffle(&mut self, value: Value, source: Value) -> Value {
         if !self.lanes.varies(value) {
             return value;

@@ -120,6 +120,11 @@ pub fn is_per_invocation(module: &Module, memory: Value) -> bool {
     module.pointer_type(memory).space == Space::Private
 }
 
+/// Whether a memory stays the same while the kernel runs.
+pub fn is_fixed(module: &Module, memory: Value) -> bool {
+    matches!(module.pointer_type(memory).space, Space::Uniform | Space::PushConstant)
+}
+
 /// The length of a memory whose size is fixed.
 pub fn length(module: &Module, memory: Value) -> Option<u32> {
     module.types.part_count(module.pointer_type(memory).pointee)
@@ -151,7 +156,7 @@ fn clear(builder: &mut Builder, memory: Value) {
     });
 }
 
-/// The type of each scalar in a value, in order.
+/// The type of each scalar in a value, in order. A buffer reference is its address.
 pub fn scalar_types(types: &Types, ty: Type) -> Vec<Scalar> {
     match types.kind(ty) {
         TypeKind::Numeric(numeric) => vec![numeric.scalar; numeric.components() as usize],
@@ -161,6 +166,7 @@ pub fn scalar_types(types: &Types, ty: Type) -> Vec<Scalar> {
         TypeKind::Struct(handle) => {
             types[handle].members.iter().flat_map(|member| scalar_types(types, member.ty)).collect()
         }
+        TypeKind::Reference(_) => vec![Scalar::U64],
         _ => Vec::new(),
     }
 }
@@ -168,6 +174,9 @@ pub fn scalar_types(types: &Types, ty: Type) -> Vec<Scalar> {
 pub fn constant_scalars(builder: &mut Builder, constant: Value) -> Values {
     if builder.ty(constant).is_scalar() {
         return [constant][..].into();
+    }
+    if let TypeKind::Reference(_) = builder.module.types.kind(builder.ty(constant)) {
+        return [builder.constant(Type::U64, 0)][..].into();
     }
     builder.parts(constant).into_iter().flat_map(|part| constant_scalars(builder, part)).collect()
 }
@@ -186,6 +195,7 @@ pub fn recast(builder: &mut Builder, value: Value, to: Scalar) -> Value {
 fn count(module: &Module, ty: Type, scalar: Scalar) -> u32 {
     match module.types.kind(ty) {
         TypeKind::Numeric(numeric) if numeric.scalar == scalar => numeric.components(),
+        TypeKind::Reference(_) => u32::from(scalar == Scalar::U64),
         TypeKind::Array { element, length: Length::Fixed(length) } => {
             count(module, element, scalar).saturating_mul(length)
         }

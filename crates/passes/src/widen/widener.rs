@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{Block, Builder, Function, Math, Module, Op, Replacements, Scalar, Scope, Type, Value, Values};
+use texelc_ir::{Block, Builder, Function, Math, Module, Op, Replacements, Scalar, Type, Value, Values};
 
 use super::divergence::Divergence;
 use super::grid::{Grid, Ids};
@@ -101,7 +101,6 @@ impl Widener<'_> {
                 Values::new()
             }
             Op::Kernel(KernelOp::Atomic(atomic)) => self.atomic(atomic, ty, &operands),
-            Op::Kernel(KernelOp::Ballot) => smallvec![self.ballot(operands[0])],
             Op::Kernel(KernelOp::Shuffle) => smallvec![self.shuffle(operands[0], operands[1])],
             Op::Kernel(KernelOp::Combine(group, reduction)) => {
                 let cluster = self.lanes.builder.module.integer(operands[1]).expect("a cluster's size is constant");
@@ -109,11 +108,6 @@ impl Widener<'_> {
             }
             Op::Print(_) => self.each_lane(instruction, &operands),
             Op::Kernel(_) if varies => self.each_lane(instruction, &operands),
-            // The lanes of a subgroup are never apart.
-            Op::Barrier { execution: Some(Scope::Subgroup), memory, semantics } => {
-                self.lanes.builder.effect(Op::Barrier { execution: None, memory, semantics }, &[]);
-                Values::new()
-            }
             Op::Kernel(_) | Op::Barrier { .. } => copy_with(&mut self.lanes.builder, instruction, &operands),
             Op::Math { op: math, .. } if ty == Type::F32 => {
                 let called = self.library.call(&mut self.lanes, math, &operands);

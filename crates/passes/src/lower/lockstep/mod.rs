@@ -7,7 +7,8 @@
 mod stretch;
 
 use cranelift_entity::SecondaryMap;
-use texelc_ir::kernel::Kernel;
+use rustc_hash::FxHashSet;
+use texelc_ir::kernel::{Kernel, KernelOp};
 use texelc_ir::{
     AtomicOp, Block, Builder, Control, ControlKind, Function, Global, Math, Module, Op, Replacements, Scalar, Scope,
     Space, Span, Subgroup, Type, Value, Values,
@@ -15,8 +16,9 @@ use texelc_ir::{
 
 use super::build::{Place, WORKGROUP_BARRIER, repeat, uint, walk_all};
 use super::shared;
-use super::usage::{Order, order};
-use crate::structure::exit_if;
+use crate::dependence::affected_by;
+use crate::join::find_exits;
+use crate::structure::{contains, exit_if};
 
 /// The label that an invocation which is not waiting has.
 const ACTIVE: u32 = 0;
@@ -32,14 +34,22 @@ pub fn is_collective(op: Op) -> bool {
     }
 }
 
-/// Whether a barrier follows a `Return` in the same function, or in what that function calls.
-pub fn may_return_before_barrier(module: &Module) -> bool {
-    let classify = |instruction: Value, callee: Order| match module[instruction].op {
-        Op::Return => Order { first: true, ..callee },
-        Op::Call(_) => Order { first: false, ..callee },
-        op => Order { second: is_collective(op), ..callee },
-    };
-    order(module, &classify).follows
+/// Whether some invocations may reach a barrier that others do not.
+///
+/// Any `Return` in `main` counts, even one that a whole group takes: PoCL is safest with barriers that nothing skips.
+pub fn may_miss_barrier(module: &Module) -> bool {
+    let (mut barriers, mut returns) = (Vec::new(), Values::new());
+    walk_all(module, |instruction| barriers.extend(is_collective(module[instruction].op).then_some(instruction)));
+    if barriers.is_empty() {
+        return false;
+    }
+    find_exits(module, module[module.entry].body, Op::Return, &mut returns);
+    let returns: FxHashSet<Value> = returns.into_iter().collect();
+    let varying = affected_by(module, |instruction| match module[instruction].op {
+        Op::Kernel(KernelOp::LocalId(_) | KernelOp::Atomic(_)) => true,
+        _ => returns.contains(&instruction),
+    });
+    barriers.into_iter().any(|barrier| varying.contains(barrier))
 }
 
 /// The private variable that says where an invocation is to resume.
@@ -228,7 +238,10 @@ impl Lockstep<'_> {
         } else {
             let labels: Vec<u32> = data.arms.iter().map(|_| self.new_label()).collect();
             self.branch(builder, data.kind, operands[0], &labels);
-            for (arm, label) in data.arms.into_iter().zip(labels) {
+            // Those who pass a barrier by must have done their work when the others go on from it.
+            let mut arms: Vec<(Block, u32)> = data.arms.into_iter().zip(labels).collect();
+            arms.sort_by_cached_key(|&(arm, _)| contains(builder.module, arm, |op| self.holds_collective(op)));
+            for (arm, label) in arms {
                 self.waiting.resume(builder, label);
                 self.block(builder, arm, &inner);
             }
