@@ -30,7 +30,15 @@ const IMAGE_FENCE: &str = "(void) {
 
 /// A compiler that knows what a failed guard gives may find that a waiting loop then never ends, and make a copy of it
 /// without an exit. PoCL takes every barrier after such a loop to be conditional, and runs the wrong branches.
-const HIDDEN_ZERO: &str = "(void) { volatile int zero = 0; return zero; }\n";
+const HIDDEN_ZERO: &str = "(void) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+    volatile int zero = 0;
+    return zero;
+#else
+    return 0;
+#endif
+}
+";
 
 /// One load or store, of a scalar or of a vector whose components follow each other.
 struct Transfer {
