@@ -328,6 +328,19 @@ fn subgroup_operations_are_built_from_those_of_wgsl() {
 }
 
 #[test]
+fn a_group_that_needs_subgroup_ids_keeps_its_own_ids() {
+    let text = "#version 460
+        #extension GL_KHR_shader_subgroup_basic : require
+        layout(local_size_x = 4, local_size_y = 3, local_size_z = 2) in;
+        layout(binding = 0) buffer Out { uvec4 results[][2]; };
+        void main() {
+            uint at = 24u * (gl_WorkGroupID.x + 2u * gl_WorkGroupID.y) + gl_LocalInvocationIndex;
+            results[at] = uvec4[](uvec4(gl_LocalInvocationID, gl_SubgroupID), uvec4(gl_GlobalInvocationID, gl_SubgroupInvocationID));
+        }";
+    Job { groups: [2, 2, 1], ..Job::new(text).buffer("Out", &[0u32; 4 * 24 * 8]) }.expect_same(&["Out"]);
+}
+
+#[test]
 fn loops_and_switches_keep_their_meaning() {
     let declarations = "
         ivec4 turn(int n) { int a = 1, b = 2, c = 3; for (int i = 0, t; i < n; i++, t = a, a = b, b = c, c = t) if (i == 20) break; return ivec4(a, b, c, n); }

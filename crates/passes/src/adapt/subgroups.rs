@@ -1,12 +1,15 @@
 //! Builds the subgroup operations that WGSL lacks from those that it has.
 
-use texelc_ir::{Builder, BuiltIn, GroupOp, Math, Module, Op, Reduction, Scalar, Space, Subgroup, Type, Value, Values};
+use texelc_ir::{
+    Builder, BuiltIn, Global, GroupOp, Math, Module, Op, Reduction, Scalar, Space, Subgroup, Type, Value, Values,
+};
 
 use super::flow::prepend;
 use super::globals::{builtin, find_builtin, first_uses, make_private, redirect};
 use crate::lower::build::{operands, rewrite_all};
 
 const BALLOT: Type = Type::vector(Scalar::U32, 4);
+const ID: Type = Type::vector(Scalar::U32, 3);
 
 /// Whether the expansion reads `gl_SubgroupInvocationID`.
 pub fn needs_invocation(op: Subgroup) -> bool {
@@ -14,11 +17,15 @@ pub fn needs_invocation(op: Subgroup) -> bool {
 }
 
 pub fn expand(module: &mut Module) {
-    compute_masks(module);
+    use BuiltIn::*;
+    for kind in [SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask] {
+        compute_input(module, kind, |builder| mask(builder, kind));
+    }
     rewrite_all(module, |builder, instruction| {
         let Op::Subgroup(op) = builder.module[instruction].op else { return None };
         Some(operation(builder, op, builder.ty(instruction), &operands(builder, instruction)))
     });
+    straighten_group(module);
 }
 
 fn operation(builder: &mut Builder, op: Subgroup, ty: Type, operands: &[Value]) -> Value {
@@ -69,32 +76,60 @@ fn operation(builder: &mut Builder, op: Subgroup, ty: Type, operands: &[Value]) 
     }
 }
 
-/// Turns the built-in masks into variables that `main` sets.
-fn compute_masks(module: &mut Module) {
-    use BuiltIn::*;
-    for kind in [SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask] {
-        let Some(global) = find_builtin(module, kind).filter(|it| first_uses(module).contains_key(it)) else {
-            continue;
-        };
-        make_private(module, global);
-        redirect(module, &[(global, (global, None))].into());
-        prepend(module, module.entry, |builder| {
-            let mask = mask(builder, kind);
-            builder.store(builder.module[global].pointer, mask);
-        });
+fn used_builtin(module: &Module, kind: BuiltIn) -> Option<Global> {
+    find_builtin(module, kind).filter(|global| first_uses(module).contains_key(global))
+}
+
+/// Turns a built-in input into a variable that `main` sets.
+fn compute_input(module: &mut Module, kind: BuiltIn, compute: impl FnOnce(&mut Builder) -> Value) {
+    let Some(global) = used_builtin(module, kind) else { return };
+    make_private(module, global);
+    redirect(module, &[(global, (global, None))].into());
+    prepend(module, module.entry, |builder| {
+        let value = compute(builder);
+        builder.store(builder.module[global].pointer, value);
+    });
+}
+
+/// naga gives the ids of subgroups only to groups of one dimension, so a group that needs them is laid out in a row.
+fn straighten_group(module: &mut Module) {
+    let Some(sizes) = module.modes.workgroup_size.filter(|_| !is_one_row(module)) else { return };
+    if [BuiltIn::SubgroupId, BuiltIn::SubgroupLocalInvocationId].iter().all(|&it| used_builtin(module, it).is_none()) {
+        return;
     }
+    let [x, y, z] = sizes.map(|size| module.integer(size).expect("a size that can be set was refused") as u32);
+    module.modes.workgroup_size = Some([x * y * z, 1, 1].map(|size| module.constant(Type::U32, size)));
+    let local_id = |builder: &mut Builder| {
+        let index = input(builder, BuiltIn::LocalInvocationIndex, "gl_LocalInvocationIndex", Type::U32);
+        let strides = [1, x, x * y].map(|stride| builder.constant(Type::U32, stride));
+        let operands = [builder.splat(index, 3), builder.construct(ID, &strides)];
+        let operands = [builder.math(Math::Div, &operands), builder.construct(ID, &sizes)];
+        builder.math(Math::Mod, &operands)
+    };
+    compute_input(module, BuiltIn::LocalInvocationId, local_id);
+    compute_input(module, BuiltIn::GlobalInvocationId, |builder| {
+        let group = [input(builder, BuiltIn::WorkgroupId, "gl_WorkGroupID", ID), builder.construct(ID, &sizes)];
+        let terms = [builder.math(Math::Mul, &group), local_id(builder)];
+        builder.math(Math::Add, &terms)
+    });
+}
+
+pub fn is_one_row(module: &Module) -> bool {
+    module.modes.workgroup_size.is_none_or(|size| size[1..].iter().all(|&it| module.integer(it) == Some(1)))
+}
+
+fn input(builder: &mut Builder, kind: BuiltIn, name: &str, ty: Type) -> Value {
+    let pointer = builtin(builder.module, kind, name, ty, Space::Input);
+    builder.load(pointer)
 }
 
 fn invocation(builder: &mut Builder) -> Value {
-    let name = "gl_SubgroupInvocationID";
-    let pointer = builtin(builder.module, BuiltIn::SubgroupLocalInvocationId, name, Type::U32, Space::Input);
-    builder.load(pointer)
+    input(builder, BuiltIn::SubgroupLocalInvocationId, "gl_SubgroupInvocationID", Type::U32)
 }
 
 /// The ballot of all the invocations that a subgroup has room for.
 fn existing(builder: &mut Builder) -> Value {
-    let pointer = builtin(builder.module, BuiltIn::SubgroupSize, "gl_SubgroupSize", Type::U32, Space::Input);
-    let size = builder.load(pointer);
+    let size = input(builder, BuiltIn::SubgroupSize, "gl_SubgroupSize", Type::U32);
     first_bits(builder, size)
 }
 

@@ -8,6 +8,7 @@ use texelc_ir::{
 };
 
 use super::globals::first_uses;
+use super::subgroups::{is_one_row, needs_invocation};
 use super::{Report, Target};
 use crate::lower::build::{rewrite_all, walk_all};
 
@@ -250,17 +251,17 @@ impl Checker<'_, '_> {
             }
             _ => {}
         }
-        self.subgroups("a subgroup operation", super::subgroups::needs_invocation(op));
+        self.subgroups("a subgroup operation", needs_invocation(op));
     }
 
     fn subgroups(&mut self, what: &str, needs_invocation: bool) {
         let module = self.module;
-        let is_one = |&size: &Value| module.integer(size) == Some(1);
+        let has_fixed_size = module.modes.workgroup_size.iter().flatten().all(|&size| module.is_constant(size));
         if module.stage == Stage::Vertex {
             self.refuse(&format!("{what} in a vertex shader"), "move the work to a compute shader");
-        } else if needs_invocation && module.modes.workgroup_size.is_some_and(|size| !size[1..].iter().all(is_one)) {
-            let help = "give the group its whole size in `local_size_x`";
-            self.refuse(&format!("{what} in a group of several dimensions"), help);
+        } else if needs_invocation && !has_fixed_size && !is_one_row(module) {
+            let what = format!("{what} in a group of several dimensions whose size can be set");
+            self.refuse(&what, "fix the size, or give all of it in `local_size_x_id`");
         } else {
             self.report.needs_wgpu(self.span, "using subgroups without `enable subgroups;`");
         }
