@@ -2,6 +2,7 @@
 
 mod compute;
 mod gpu;
+mod job;
 mod refusals;
 mod render;
 mod sweep;
