@@ -74,12 +74,13 @@ fn to_opencl(source: &Source, options: &Options) -> Result<(), Diagnostics> {
     Ok(())
 }
 
-/// The examples' header under its own name, and the shader itself under any other.
+/// The examples' header under its own name, and the shader itself under any other, one level deep.
 fn includes(text: &str) -> Includes {
     let text = Arc::<str>::from(text);
     Includes::callback(move |request| match request.path {
         path if path.ends_with("common.glsl") => Ok(Source::new(path, include_str!("../../../examples/common.glsl"))),
-        path => Ok(Source::new(path, text.clone())),
+        path if request.includer.starts_with("a.") => Ok(Source::new(format!("included/{path}"), text.clone())),
+        path => Ok(Source::new(path, "")),
     })
 }
 
