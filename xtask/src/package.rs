@@ -18,6 +18,14 @@ const EMBEDDER: &str = r#"fn main() -> Result<(), Box<dyn std::error::Error>> {
 }"#;
 
 pub fn check() -> Result<()> {
+    // Cargo would take the checkout's builds of our crates for those of their copies, and the other way round.
+    let forget_own_crates = || run(cargo(repository())?.args(["clean", "--workspace"]));
+    forget_own_crates()?;
+    let outcome = use_outside();
+    forget_own_crates().and(outcome)
+}
+
+fn use_outside() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
     fs::copy(repository().join("tests/shaders/tour.comp"), folder.join("shader.comp"))?;
@@ -27,7 +35,7 @@ pub fn check() -> Result<()> {
     run(Command::new(folder.join("bin/texelc")).current_dir(folder).args(["shader.comp", "-o", "installed.spv"]))?;
 
     unpack_as_workspace(folder)?;
-    run(cargo(folder)?.args(["build", "--workspace"]))?;
+    run(cargo(folder)?.args(["build", "--package=texelc-cli", "--package=embedder"]))?;
     let binary = |name| Ok::<_, anyhow::Error>(Command::new(target_folder()?.join("debug").join(name)));
     run(binary("texelc")?.current_dir(folder).args(["shader.comp", "-o", "packaged.spv"]))?;
     run(binary("embedder")?.current_dir(folder))?;
