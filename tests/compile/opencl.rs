@@ -188,6 +188,22 @@ fn arguments_in_order_with_their_qualifiers() {
 }
 
 #[test]
+fn a_reference_that_is_never_followed_is_only_an_address() {
+    let text = "
+        layout(buffer_reference) buffer Node { int value; };
+        struct Link { Node node; int weight; };
+        buffer Out { Node head, tail; Link links[2]; int index; };
+        void main() {
+            Link own[2];
+            own[index] = Link(gl_GlobalInvocationID.x > 0 ? head + 1 : Node(uvec2(index)), int(head == tail));
+            links = own;
+        }";
+    for tune in [texelc::Tune::Portable, texelc::Tune::Cpu] {
+        texelc_tests::opencl::assert_compiles(&compile(text, &Options { tune, ..Options::default() }));
+    }
+}
+
+#[test]
 fn only_what_is_used_is_refused_and_at_its_line() {
     let declarations = "
         layout(buffer_reference) buffer Node { int value; };

@@ -135,6 +135,10 @@ fn an_unset_reference_needs_no_null_constant() {
         buffer B { R r; Pair stored; bool go; };
         void main() { R own; Pair pair; if (go) { own = r; pair = stored; } r = own; stored = pair; }";
     Spirv::compile("a.comp", &with_extensions(text), &optimised(Vulkan1_2)).assert_lacks("OpConstantNull");
+
+    let text = "layout(buffer_reference) buffer R { int v; }; shared R null = {}; void main() { null.v = 1; }";
+    let errors = Spirv::try_compile("a.comp", &with_extensions(text), &optimised(Vulkan1_2)).err().unwrap();
+    assert!(errors.iter().all(|error| error.code == Code::Target), "{errors}");
 }
 
 #[test]

@@ -21,6 +21,7 @@ bitflags! {
         const OPAQUE = 1 << 12;
         const REFERENCE = 1 << 13;
         const UNSIZED = 1 << 14;
+        const BLOCK = 1 << 15;
         const _ = !0;
     }
 }
@@ -218,6 +219,7 @@ impl Checker<'_> {
 
     pub fn complete_struct(&mut self, handle: Struct, members: Vec<WrittenMember>) -> Checked<Type> {
         let mut total = Facts::default();
+        total.contents.set(Contents::BLOCK, self.module.types[handle].block.is_some());
         for (index, WrittenMember { member, written, name }) in members.iter().enumerate() {
             if members.len() > SEARCHED_MEMBERS {
                 self.structs.indices.insert((handle, name.symbol), index);

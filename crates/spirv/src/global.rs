@@ -58,7 +58,7 @@ impl Emitter<'_> {
         self.require_for_global(data);
         let mut operands: Words = smallvec![self.storage_class(data.space) as u32];
         operands.extend(data.initializer.map(|value| match data.space {
-            Space::Workgroup => self.null(data.ty),
+            Space::Workgroup if !self.contents(data.ty).has_reference() => self.null(data.ty),
             _ => self.initializer(value),
         }));
         let id = self.declare(Op::Variable, pointer, &operands);

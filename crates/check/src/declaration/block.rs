@@ -147,7 +147,12 @@ impl Checker<'_> {
             let offset = layout::align_up(start, alignment.max(footprint.alignment));
             end = offset.saturating_add(footprint.size);
             self.ensure(end <= limits::BLOCK_BYTES, Code::Limit, span, "a block must be smaller than 4 GiB")?;
-            extents.push((offset, end, span));
+            // An array without a size takes all that follows it.
+            extents.push((
+                offset,
+                if self.holds(member.ty, Contents::UNSIZED) && index == last { u32::MAX } else { end },
+                span,
+            ));
             member.placement = Some((offset, layout));
             member.qualifiers = written.memory().union(block.memory());
         }

@@ -18,6 +18,8 @@ pub struct Locations {
     claims: Vec<Claim>,
     /// The variables that are to get a location once all explicit ones are known.
     pub missing: Vec<Global>,
+    /// The arrays that have a location, and will have a size once all their uses are known.
+    without_size: Vec<Global>,
 }
 
 /// Some components of some locations, and who has them.
@@ -187,6 +189,10 @@ impl Checker<'_> {
         let data = &mut self.module[global];
         data.interface.location = written.number(Kinds::LOCATION);
         let (space, ty, interface) = (data.space, data.ty, data.interface);
+        if interface.location.is_some() && self.holds(ty, Contents::UNSIZED) {
+            self.locations.without_size.push(global);
+            return Ok(());
+        }
         if interface.location.is_some() {
             return self.claim(space, ty, interface, span).map(drop);
         }
@@ -202,6 +208,13 @@ impl Checker<'_> {
         }
         let diagnostic = Diagnostic::error(Code::MissingLayout, span, "this variable has no location");
         Err(self.report(diagnostic.with_help("add `layout(location = ...)`, or compile with `-fauto-map-locations`")))
+    }
+
+    pub fn claim_for_late_sizes(&mut self) {
+        for global in std::mem::take(&mut self.locations.without_size) {
+            let data = &self.module[global];
+            let _ = self.claim(data.space, data.ty, data.interface, data.span);
+        }
     }
 
     /// Takes the locations of a variable that has one, and gives the next.

@@ -108,12 +108,15 @@ impl Checker<'_> {
 
     #[inline]
     fn check_is_value(&mut self, ty: Type, span: Span) -> Checked<()> {
-        if ty.numeric().is_some() || !self.holds(ty, Contents::OPAQUE | Contents::UNSIZED) {
+        let contents = if ty.numeric().is_some() { return Ok(()) } else { self.facts(ty).contents };
+        let (code, rule) = if contents.contains(Contents::OPAQUE) {
+            (Code::MisplacedType, "is opaque: it can only be indexed or passed to a function")
+        } else if contents.contains(Contents::BLOCK) {
+            (Code::MisplacedType, "is a block: only its members can be used")
+        } else if contents.contains(Contents::UNSIZED) {
+            (Code::ArraySize, "has no fixed size, so it cannot be used as a whole")
+        } else {
             return Ok(());
-        }
-        let (code, rule) = match self.holds(ty, Contents::OPAQUE) {
-            true => (Code::MisplacedType, "is opaque: it can only be indexed or passed to a function"),
-            false => (Code::ArraySize, "has no fixed size, so it cannot be used as a whole"),
         };
         Err(self.error(code, span, format!("{} {rule}", self.quoted(ty))))
     }

@@ -28,6 +28,7 @@ impl Checker<'_> {
         }
         self.initialise_globals();
         self.settle_implicit_sizes();
+        self.claim_for_late_sizes();
         self.settle_feedback_strides();
         self.assign_bindings();
         self.assign_locations();
