@@ -147,12 +147,9 @@ impl Checker<'_> {
             let offset = layout::align_up(start, alignment.max(footprint.alignment));
             end = offset.saturating_add(footprint.size);
             self.ensure(end <= limits::BLOCK_BYTES, Code::Limit, span, "a block must be smaller than 4 GiB")?;
-            // An array without a size takes all that follows it.
-            extents.push((
-                offset,
-                if self.holds(member.ty, Contents::UNSIZED) && index == last { u32::MAX } else { end },
-                span,
-            ));
+            // An array without a size takes all that lies after it.
+            let is_open = index == last && self.holds(member.ty, Contents::UNSIZED);
+            extents.push((offset, if is_open { u32::MAX } else { end }, span));
             member.placement = Some((offset, layout));
             member.qualifiers = written.memory().union(block.memory());
         }
@@ -172,7 +169,7 @@ impl Checker<'_> {
     }
 
     fn check_no_overlap(&mut self, mut extents: Vec<(u32, u32, Span)>) -> Checked<()> {
-        extents.sort_by_key(|&(start, ..)| start);
+        extents.sort_by_key(|&(start, end, _)| (start, end));
         match extents.windows(2).find(|pair| pair[0].1 > pair[1].0) {
             None => Ok(()),
             Some(pair) => {

@@ -1,6 +1,6 @@
 #version 460
 #extension GL_EXT_control_flow_attributes : require
-layout(binding = 0) buffer Good { layout(offset = 16) int late; layout(offset = 0) int early; float rest[]; } good;
+layout(binding = 0) buffer Good { layout(offset = 16) int late; layout(offset = 0) int early; layout(offset = 20) float rest[]; } good;
 layout(binding = 1) buffer Open { float first[]; int last; } open; // error: ArraySize
 layout(binding = 2, std430) buffer Odd { layout(offset = 4) vec2 v; } odd; // error: Layout
 layout(binding = 3) buffer Moved { layout(offset = 4) vec2 v; } moved; // warning: Layout

@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::smallvec;
-use texelc_ir::{Block, Builder, Case, Control, ControlKind, Math, Module, Op, Scalar, Type, TypeKind, Value, Values};
+use texelc_ir::{Block, Builder, Case, Control, ControlKind, Math, Module, Op, Scalar, Type, Value, Values};
 use texelc_source::Diagnostic;
 use texelc_source::limits::WIDENED_VALUE_SCALARS;
 
@@ -108,7 +108,6 @@ impl Scalariser<'_> {
         let mut all = self.joined(operands)?;
         let size = count(self.builder.module, ty)?;
         let builder = &mut self.builder;
-        let ty = if let TypeKind::Reference(_) = builder.module.types.kind(ty) { Type::U64 } else { ty };
         Ok(match op {
             Op::Construct => all,
             Op::Extract(index) => all[start(builder.module, builder.ty(operands[0]), index)..][..size].into(),
