@@ -87,8 +87,9 @@ impl Answers {
         // PoCL 7 does not declare its image functions for OpenCL C 1.2.
         let needs_3 =
             self.is_pocl() && self.version.starts_with("OpenCL 3") && kernel.arguments.iter().any(is_native_image);
+        let version = if needs_3 || kernel.needs.read_write_images { "3.0" } else { "1.2" };
         // Without `-w`, PoCL counts its warnings on standard error.
-        format!("-w {}", if needs_3 { "-cl-std=CL3.0" } else { kernel.needs.build_options() })
+        format!("-w -cl-std=CL{version}")
     }
 }
 

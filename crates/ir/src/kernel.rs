@@ -153,9 +153,9 @@ impl Needs {
         all.into_iter().filter_map(|(needed, name)| needed.then_some(name))
     }
 
-    /// The options for `clBuildProgram`.
+    /// The options for `clBuildProgram`. OpenCL C 1.2 needs none, and PoCL 7 loses its image functions if it is named.
     pub fn build_options(self) -> &'static str {
-        if self.read_write_images { "-cl-std=CL3.0" } else { "-cl-std=CL1.2" }
+        if self.read_write_images { "-cl-std=CL3.0" } else { "" }
     }
 }
 
