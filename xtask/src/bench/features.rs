@@ -42,7 +42,7 @@ pub fn report() -> Result<()> {
         let statements: String = (0..errors).map(|index| format!("    missing{index} = 1;\n")).collect();
         format!("#version 450\nvoid main() {{\n{statements}}}\n")
     });
-    compare("100 errors, rendered", |size| {
+    compare("100 errors, at which compiling stops", |size| {
         let outcome = compile_spirv(Source::new("faulty.comp", faulty[size].as_str()), &Options::default());
         Ok(outcome.err().map(|errors| errors.render(false)))
     })?;

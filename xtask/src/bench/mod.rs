@@ -36,7 +36,7 @@ fn race(mut jobs: [&mut dyn FnMut() -> Result<()>; 2]) -> Result<[f64; 2]> {
     const MIN_TURNS: usize = 7;
     const MIN_TIME: Duration = Duration::from_secs(1);
     /// A short job repeats within its turn, so that it is not timed on caches that the other has filled.
-    const TURN: Duration = Duration::from_millis(5);
+    const TURN: Duration = Duration::from_millis(50);
 
     let (mut samples, start) = ([Vec::new(), Vec::new()], Instant::now());
     for turn in 0.. {
