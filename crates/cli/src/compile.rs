@@ -1,7 +1,7 @@
 //! Carries out a plan. Jobs run in parallel, and their messages come in the order of the inputs.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -188,8 +188,8 @@ fn write(job: &Job, made: &Made, stdout: &mut Vec<u8>) -> Result<(), String> {
 }
 
 fn check_not_included(output: &Path, read: &Diagnostics) -> Result<(), String> {
-    let is_output = |real: PathBuf| output.canonicalize().is_ok_and(|output| output == real);
-    match read.files().skip(1).find(|file| Path::new(file).canonicalize().is_ok_and(is_output)) {
+    let Ok(output) = output.canonicalize() else { return Ok(()) };
+    match read.files().skip(1).find(|file| Path::new(file).canonicalize().is_ok_and(|real| real == output)) {
         Some(file) => Err(format!("the output would replace `{file}`, which the shader includes")),
         None => Ok(()),
     }

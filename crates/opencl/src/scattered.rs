@@ -38,7 +38,7 @@ impl Body<'_, '_> {
     fn target(&self, memory: Value, access: Memory) -> Target {
         let global = self.module.root_global(memory).expect("a memory is a global");
         let qualifiers = format!("{}{}", self.printer.interface.variables[&global].space, volatility(access));
-        Target { qualifiers, is_volatile: !volatility(access).is_empty() }
+        Target { qualifiers, is_volatile: access.is_live() }
     }
 
     /// The type of a pointer to the scalars of `ty`.
