@@ -61,6 +61,9 @@ fn unpack_as_workspace(folder: &Path) -> Result<()> {
         run(Command::new("tar").arg("-xzf").arg(&archive).current_dir(folder))?;
         let unpacked = archive.file_stem().unwrap_or_default().to_string_lossy();
         let name = unpacked.strip_suffix(&format!("-{VERSION}")).context("a crate has another version")?;
+        for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
+            ensure!(folder.join(&*unpacked).join(licence).is_file(), "{name} is packaged without {licence}");
+        }
         patches += &format!("{name} = {{ path = \"{unpacked}\" }}\n");
     }
     let own_manifest = fs::read_to_string(repository().join("Cargo.toml"))?;
