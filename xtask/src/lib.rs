@@ -2,6 +2,7 @@
 
 #[cfg(feature = "bench")]
 pub mod bench;
+pub mod lint;
 pub mod package;
 pub mod tools;
 

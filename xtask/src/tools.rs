@@ -81,27 +81,39 @@ const PIP: Need = Need {
     conda: None,
     is_present: || capture(Command::new("python3").args(["-m", "pip", "--version"])).is_ok(),
 };
-/// From PyPI, where it comes with a newer OpenCL loader than Debian's.
-const PYOPENCL: &str = "pyopencl==2026.1.5";
+const SHELLCHECK: Need =
+    Need { what: "ShellCheck", debian: "shellcheck", conda: None, is_present: || has_program("shellcheck") };
 
-pub const FOR_TESTS: &[Need] = &[
-    OPENCL_HEADERS,
-    CLINFO,
-    CMAKE,
-    MAKE,
-    NINJA,
-    PIP,
-    OPENCL_LOADER,
-    POCL,
-    VULKAN_LOADER,
-    VALIDATION_LAYER,
-    LAVAPIPE,
-    EGL,
-    OPENGL,
-    SPIRV_TOOLS,
-    GLSLC,
-];
-pub const FOR_BENCHMARKS: &[Need] = &[OPENCL_LOADER, POCL, VULKAN_LOADER, LAVAPIPE, GLSLC];
+/// All that one command needs.
+pub struct Needs {
+    system: &'static [Need],
+    /// Names and versions on PyPI.
+    python: &'static [(&'static str, &'static str)],
+}
+
+pub const FOR_TESTS: Needs = Needs {
+    system: &[
+        OPENCL_HEADERS,
+        CLINFO,
+        CMAKE,
+        MAKE,
+        NINJA,
+        PIP,
+        OPENCL_LOADER,
+        POCL,
+        VULKAN_LOADER,
+        VALIDATION_LAYER,
+        LAVAPIPE,
+        EGL,
+        OPENGL,
+        SPIRV_TOOLS,
+        GLSLC,
+    ],
+    // It comes with a newer OpenCL loader than Debian's.
+    python: &[("pyopencl", "2026.1.5")],
+};
+pub const FOR_BENCHMARKS: Needs = Needs { system: &[OPENCL_LOADER, POCL, VULKAN_LOADER, LAVAPIPE, GLSLC], python: &[] };
+pub const FOR_SCRIPTS: Needs = Needs { system: &[PIP, SHELLCHECK], python: &[("ruff", "0.17.8"), ("mypy", "2.5.0")] };
 
 pub struct Tools {
     /// The conda environment. It may not exist.
@@ -109,20 +121,19 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn install(needs: &[Need]) -> Result<Tools> {
+    pub fn install(needs: &Needs) -> Result<Tools> {
         let tools = Tools { prefix: target_folder()?.join("tools") };
         if has_program("micromamba") {
-            tools.install_from_conda(needs)?;
+            tools.install_from_conda(needs.system)?;
         } else {
             eprintln!("Without micromamba, the system's lavapipe and spirv-val are used. Debian 12's fail some tests.");
         }
-        let missing: Vec<&Need> = needs.iter().filter(|need| !tools.provides(need) && !(need.is_present)()).collect();
+        let missing: Vec<&Need> =
+            needs.system.iter().filter(|need| !tools.provides(need) && !(need.is_present)()).collect();
         if !missing.is_empty() {
             install_from_system(&missing)?;
         }
-        if needs.iter().any(|need| need.debian == PIP.debian) {
-            tools.install_from_pypi()?;
-        }
+        tools.install_from_pypi(needs.python)?;
         Ok(tools)
     }
 
@@ -130,12 +141,14 @@ impl Tools {
         self.prefix.with_file_name("python")
     }
 
-    fn install_from_pypi(&self) -> Result<()> {
-        if capture(self.command("python3").args(["-c", "import pyopencl"])).is_ok() {
+    fn install_from_pypi(&self, packages: &[(&str, &str)]) -> Result<()> {
+        let folder = self.python_libraries();
+        if packages.iter().all(|(name, version)| folder.join(format!("{name}-{version}.dist-info")).exists()) {
             return Ok(());
         }
-        let flags = ["-m", "pip", "install", "--quiet", "--upgrade", PYOPENCL, "--target"];
-        run(self.command("python3").args(flags).arg(self.python_libraries()))
+        let flags = ["-m", "pip", "install", "--quiet", "--upgrade", "--target"];
+        let pinned = packages.iter().map(|(name, version)| format!("{name}=={version}"));
+        run(self.command("python3").args(flags).arg(folder).args(pinned))
     }
 
     /// A command that finds the installed programs and drivers before the system's.
