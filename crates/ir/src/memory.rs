@@ -27,6 +27,13 @@ pub enum Space {
     Physical,
 }
 
+impl Space {
+    /// Whether what it holds stays the same while the shader runs.
+    pub fn is_constant(self) -> bool {
+        matches!(self, Space::Uniform | Space::PushConstant | Space::Handle)
+    }
+}
+
 /// The set of invocations that something is atomic or ordered for, from narrow to wide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Scope {
@@ -65,6 +72,7 @@ pub struct Qualifiers {
 }
 
 impl Memory {
+    /// Neither coherent nor volatile.
     pub const PLAIN: Memory = Memory { coherence: Coherence::Private, volatile: false };
 
     /// Whether the access must really reach memory, where others see it and may have changed it.
@@ -100,10 +108,12 @@ pub enum Order {
 }
 
 impl Order {
+    /// Whether later accesses stay after it.
     pub fn acquires(self) -> bool {
         matches!(self, Order::Acquire | Order::AcquireRelease)
     }
 
+    /// Whether earlier accesses stay before it.
     pub fn releases(self) -> bool {
         matches!(self, Order::Release | Order::AcquireRelease)
     }
@@ -131,9 +141,11 @@ pub struct Semantics {
 }
 
 impl Semantics {
+    /// Orders nothing.
     pub const RELAXED: Semantics =
         Semantics { order: Order::Relaxed, storage: Storage::empty(), make_available: false, make_visible: false };
 
+    /// Keeps accesses to `storage` from passing either way.
     pub const fn acquire_release(storage: Storage) -> Semantics {
         Semantics { order: Order::AcquireRelease, storage, ..Semantics::RELAXED }
     }

@@ -192,21 +192,25 @@ impl Module {
         })
     }
 
+    /// What they mean depends on the [`Op`].
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
         self.values[value].operands.as_slice(&self.operand_pool)
     }
 
+    /// The operands, to replace some.
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         self.values[value].operands.as_mut_slice(&mut self.operand_pool)
     }
 
+    /// Replaces all operands, whose number may change.
     pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
         let list = &mut self.values[value].operands;
         list.clear(&mut self.operand_pool);
         *list = EntityList::from_slice(operands, &mut self.operand_pool);
     }
 
+    /// Appends an operand.
     pub fn push_operand(&mut self, value: Value, operand: Value) {
         self.values[value].operands.push(operand, &mut self.operand_pool);
     }
@@ -239,6 +243,11 @@ impl Module {
     /// The exit that ends `block`, once it has one.
     pub fn exit(&self, block: Block) -> Option<Value> {
         self[block].body.last().copied().filter(|&last| self[last].op.is_exit())
+    }
+
+    /// Whether `block` holds nothing but this kind of exit, without operands.
+    pub fn only_exits(&self, block: Block, exit: Op) -> bool {
+        matches!(self[block].body[..], [only] if self[only].op == exit && self.operands(only).is_empty())
     }
 
     /// Calls `visit` for each instruction in `block` and the blocks nested in it, in order, a construct before its arms.

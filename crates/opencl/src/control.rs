@@ -115,7 +115,7 @@ impl<'m> Body<'_, 'm> {
 
     fn if_else(&mut self, condition: &Expression, [then, otherwise]: [Block; 2], exits: Exits<'m>) {
         if is_empty(self.module, then)
-            && only_exits(self.module, otherwise, Op::Break)
+            && self.module.only_exits(otherwise, Op::Break)
             && self.reword_last_line(ENDLESS_LOOP, format_args!("while ({condition}) {{"))
         {
             return;
@@ -160,10 +160,5 @@ impl<'m> Body<'_, 'm> {
 }
 
 fn is_empty(module: &Module, block: Block) -> bool {
-    only_exits(module, block, Op::Yield)
-}
-
-/// Whether `block` holds nothing but the exit `op` without operands.
-fn only_exits(module: &Module, block: Block, op: Op) -> bool {
-    matches!(module[block].body[..], [exit] if module[exit].op == op && module.operands(exit).is_empty())
+    module.only_exits(block, Op::Yield)
 }

@@ -1,9 +1,14 @@
 //! Small pieces of control flow that several passes build.
 
+use texelc_ir::kernel::KernelOp;
 use texelc_ir::{
-    Block, Builder, Case, Control, ControlKind, Function, FunctionData, Length, Math, Module, Name, Op, Space, Span,
-    Type, TypeKind, Value, Values,
+    Block, Builder, Case, Control, ControlKind, Function, FunctionData, Length, Math, Memory, Module, Name, Op, Space,
+    Span, Type, TypeKind, Value, Values,
 };
+
+/// A load from a lowered module's memory that promises nothing, like the next.
+pub const LOAD: Op = Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, aligned: false });
+pub const STORE: Op = Op::Kernel(KernelOp::Store { memory: Memory::PLAIN, aligned: false });
 
 /// Appends a `switch` with one arm: a block that runs once, and that `Break` can leave early.
 pub fn once(builder: &mut Builder, arm: Block) -> Control {

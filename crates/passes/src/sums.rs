@@ -4,11 +4,10 @@
 use cranelift_entity::EntitySet;
 use texelc_ir::kernel::KernelOp;
 use texelc_ir::{
-    Atomic, AtomicOp, Block, Builder, ControlKind, Math, Memory, Module, Op, Replacements, Space, Storage, Type, Value,
-    rewrite,
+    Atomic, AtomicOp, Block, Builder, ControlKind, Math, Module, Op, Replacements, Space, Storage, Type, Value, rewrite,
 };
 
-use crate::structure::add_array;
+use crate::structure::{LOAD, add_array};
 
 /// How many words of a memory may have a sum of their own.
 pub const MAX_LENGTH: u32 = 1024;
@@ -81,8 +80,7 @@ impl Sums {
     /// Adds the totals at one index. One that is not zero was added to under a true guard, so its index is in range.
     pub fn flush(&self, builder: &mut Builder, index: Value, guard: Value) {
         for &Deferred { memory, sums, ty } in &self.deferred {
-            let load = KernelOp::Load { memory: Memory::PLAIN, aligned: false };
-            let sum = builder.push(Op::Kernel(load), ty, &[sums, index, guard]);
+            let sum = builder.push(LOAD, ty, &[sums, index, guard]);
             let changed = builder.math_with(Math::NotEqual, sum, 0);
             builder.push(ADD, ty, &[memory, index, changed, sum]);
         }

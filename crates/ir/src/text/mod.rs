@@ -184,7 +184,7 @@ impl<'a, 'f> Printer<'a, 'f> {
         let (module, data) = (self.module, &self.module[control]);
         let results = if data.results.is_empty() { String::new() } else { self.define_all(&data.results) + " = " };
         let hint = data.hint.map_or(String::new(), |hint| format!("[[{}]] ", operation::word(hint)));
-        let is_empty = |arm: Block| matches!(module[arm].body[..], [exit] if module[exit].op == Op::Yield && module.operands(exit).is_empty());
+        let is_empty = |arm: Block| module.only_exits(arm, Op::Yield);
         match &data.kind {
             ControlKind::If => {
                 self.line(depth, &format!("{results}{hint}if {operands} {{"))?;

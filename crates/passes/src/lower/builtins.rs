@@ -3,7 +3,7 @@
 use texelc_ir::kernel::{Kernel, KernelOp};
 use texelc_ir::{Builder, BuiltIn, Math, Module, Op, Scalar, Space, Type, Value, Values};
 
-use super::build::{Helpers, operands, rewrite_all, step, uint};
+use super::build::{Helpers, named, operands, rewrite_all, step, uint};
 use super::subgroups::ballot_of;
 
 pub fn lower(module: &mut Module, group_size: [u32; 3]) {
@@ -48,11 +48,15 @@ pub fn local_index(builder: &mut Builder, group_size: [u32; 3]) -> Value {
     index
 }
 
+/// `gl_LocalInvocationIndex` and `gl_SubgroupInvocationID`
+pub fn index_and_lane(builder: &mut Builder, group_size: [u32; 3]) -> (Value, Value) {
+    let index = local_index(builder, group_size);
+    let lane = builder.math_with(Math::And, index, Kernel::SUBGROUP_SIZE - 1);
+    (named(builder, "index", index), named(builder, "lane", lane))
+}
+
 fn value_of(builder: &mut Builder, builtin: BuiltIn, group_size: [u32; 3]) -> Value {
-    let lane = |builder: &mut Builder| {
-        let index = local_index(builder, group_size);
-        builder.math_with(Math::And, index, Kernel::SUBGROUP_SIZE - 1)
-    };
+    let lane = |builder: &mut Builder| index_and_lane(builder, group_size).1;
     // A mask is a constant moved to the invocation's own bit, or the rest of the bits.
     let mask = |builder: &mut Builder, bits: u32, invert: bool| {
         let operands = [uint(builder, bits), lane(builder)];

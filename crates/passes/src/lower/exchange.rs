@@ -4,8 +4,8 @@ use smallvec::smallvec;
 use texelc_ir::kernel::Kernel;
 use texelc_ir::{Builder, Global, GroupOp, Math, Module, Reduction, Scalar, Type, Value};
 
-use super::build::{Place, WORKGROUP_BARRIER, add, and, named, select, uint};
-use super::builtins::local_index;
+use super::build::{Place, WORKGROUP_BARRIER, add, and, select, uint};
+use super::builtins::index_and_lane;
 use super::lockstep::Waiting;
 use super::shared;
 use super::subgroups::{combine, has_bit};
@@ -29,18 +29,11 @@ impl Exchange {
         Exchange { memory, waiting, group_size: kernel.group_size, has_lanes }
     }
 
-    /// The invocation's index in its workgroup, and in its subgroup.
-    fn indices(self, builder: &mut Builder) -> (Value, Value) {
-        let index = local_index(builder, self.group_size);
-        let lane = builder.math_with(Math::And, index, Kernel::SUBGROUP_SIZE - 1);
-        (named(builder, "index", index), named(builder, "lane", lane))
-    }
-
     /// A bit for each active lane for which `predicate` holds.
     pub fn ballot(self, builder: &mut Builder, predicate: Value) -> Value {
         let active = self.waiting.is_active(builder);
         let counts = and(builder, active, predicate);
-        let operands = [builder.convert(counts, Scalar::U32), self.indices(builder).1];
+        let operands = [builder.convert(counts, Scalar::U32), index_and_lane(builder, self.group_size).1];
         let own_bit = builder.math(Math::ShiftLeft, &operands);
         if self.has_lanes {
             let whole = uint(builder, Kernel::SUBGROUP_SIZE);
@@ -65,7 +58,7 @@ impl Exchange {
         let total =
             if group == GroupOp::Reduce { own } else { combine(builder, (GroupOp::Reduce, reduction), counted, lanes) };
 
-        let (index, lane) = self.indices(builder);
+        let (index, lane) = index_and_lane(builder, self.group_size);
         let [other_index, other_lane] = [index, lane].map(|place| {
             let start = builder.math_with(Math::And, place, !(Kernel::LANES - 1));
             builder.math(Math::Xor, &[start, lanes])
@@ -104,7 +97,7 @@ impl Exchange {
         scalar: Value,
         compute: impl FnOnce(&mut Builder, &dyn Fn(&mut Builder, Value) -> Value) -> Value,
     ) -> Value {
-        let (ty, (index, lane)) = (builder.ty(scalar), self.indices(builder));
+        let (ty, (index, lane)) = (builder.ty(scalar), index_and_lane(builder, self.group_size));
         let stored = if ty == Type::BOOL { Type::U32 } else { ty };
         let (first, own) = (builder.math(Math::Sub, &[index, lane]), builder.convert(scalar, stored.shape().scalar));
         Place::unchecked(builder, self.memory, index).store(builder, own);

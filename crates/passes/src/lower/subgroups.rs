@@ -8,8 +8,8 @@ use texelc_ir::kernel::{Kernel, KernelOp};
 use texelc_ir::{Builder, GroupOp, Math, Module, Op, Reduction, Scalar, Scope, Subgroup, Type, Value, Values};
 
 use super::Purpose;
-use super::build::{Helpers, always, named, operands, rewrite_all, uint, walk_all};
-use super::builtins::local_index;
+use super::build::{Helpers, always, operands, rewrite_all, uint, walk_all};
+use super::builtins::index_and_lane;
 use super::exchange::Exchange;
 use super::lockstep::{self, is_collective};
 
@@ -141,9 +141,7 @@ struct Subgroups {
 
 impl Subgroups {
     fn lane(self, builder: &mut Builder) -> Value {
-        let index = local_index(builder, self.group_size);
-        let lane = builder.math_with(Math::And, index, SIZE - 1);
-        named(builder, "lane", lane)
+        index_and_lane(builder, self.group_size).1
     }
 
     /// The operations that only look at a ballot.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
 use texelc_ir::{
-    Block, Builder, Control, ControlKind, Hint, Math, Memory, Module, Op, Replacements, Scalar, Space, Span, Type,
-    Value, Values, fold,
+    Block, Builder, Control, ControlKind, Hint, Math, Memory, Module, Op, Pointer, Replacements, Scalar, Space, Span,
+    Type, Value, Values, fold,
 };
 
 use super::algebra::{Simpler, operands_of, simplify_cast, simplify_math};
@@ -127,10 +127,9 @@ impl Simplifier<'_> {
     /// For an instruction that may be shared, the state of memory that it depends on.
     fn version(&self, op: Op, operands: &[Value]) -> Option<u32> {
         let is_fixed = |pointer| {
-            let space = self.module.pointer_type(pointer).space;
+            let Pointer { space, pointee, .. } = self.module.pointer_type(pointer);
             // Only the `bool` among the inputs, `gl_HelperInvocation`, can change.
-            matches!(space, Space::Uniform | Space::PushConstant | Space::Handle)
-                || space == Space::Input && self.module.pointer_type(pointer).pointee != Type::BOOL
+            space.is_constant() || space == Space::Input && pointee != Type::BOOL
         };
         match op {
             // SPIR-V wants it in the block that uses it.

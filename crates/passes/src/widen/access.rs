@@ -6,7 +6,7 @@ use texelc_ir::{Builder, Math, Memory, Op, Scalar, Space, Type, Value, Values};
 
 use super::lanes::Stride;
 use super::permute::{Pick, look_up, pick};
-use super::variables::{is_fixed, is_per_invocation, length};
+use super::variables::{is_per_invocation, length};
 use super::widener::Widener;
 use crate::structure::add_array;
 
@@ -88,8 +88,8 @@ impl Widener<'_> {
         let builder = &mut self.lanes.builder;
         let is_interior = builder.math(Math::And, &tests);
         // A load that may be hoisted out of the branch must take its guard along.
-        let guard =
-            if is_fixed(builder.module, place.memory) { is_interior } else { builder.constant(Type::BOOL, true) };
+        let may_be_hoisted = builder.module.pointer_type(place.memory).space.is_constant();
+        let guard = if may_be_hoisted { is_interior } else { builder.constant(Type::BOOL, true) };
         let run = Place { index: stride.base, guard, ..place };
         builder.if_else(is_interior, |builder| load_run(builder, run, stride, size, wide), gather)
     }

@@ -6,7 +6,7 @@ use texelc_ir::{Atomic, AtomicOp, Builder, Coherence, Math, Memory, Op, Reductio
 
 use super::access::Place;
 use super::widener::Widener;
-use super::{LOAD, STORE};
+use crate::structure::{LOAD, STORE};
 
 impl Widener<'_> {
     pub fn atomic(&mut self, atomic: Atomic, ty: Type, operands: &[Value]) -> Values {

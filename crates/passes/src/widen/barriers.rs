@@ -13,9 +13,8 @@ use texelc_ir::{
 };
 
 use super::variables::{recast, stored_as};
-use super::{LOAD, STORE};
 use crate::join::catches;
-use crate::structure::{add_array, count_up, exit_if};
+use crate::structure::{LOAD, STORE, add_array, count_up, exit_if};
 
 const ENDED: u32 = u32::MAX;
 

@@ -7,8 +7,6 @@ use cranelift_entity::EntitySet;
 use texelc_ir::kernel::KernelOp;
 use texelc_ir::{Block, Control, ControlKind, Memory, Module, Op, Value};
 
-use super::variables::is_fixed;
-
 pub fn hoist_invariants(module: &mut Module) {
     let body = module[module.entry].body;
     let mut hoister = Hoister { module, invariant: EntitySet::new(), hoisted: Vec::new() };
@@ -67,7 +65,7 @@ impl Hoister<'_> {
         is_narrow
             && match data.op {
                 Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, .. }) => {
-                    is_fixed(self.module, self.module.operands(instruction)[0])
+                    self.module.pointer_type(self.module.operands(instruction)[0]).space.is_constant()
                 }
                 // Only functions of math are left.
                 Op::Call(_) => true,

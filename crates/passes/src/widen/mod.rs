@@ -24,7 +24,7 @@ mod widener;
 
 use cranelift_entity::SecondaryMap;
 use texelc_ir::kernel::{Kernel, KernelOp};
-use texelc_ir::{Builder, Function, Math, Memory, Module, Op, Type};
+use texelc_ir::{Builder, Function, Math, Module, Op, Type};
 use texelc_source::limits::{WIDENED_INSTRUCTIONS, WIDENED_PRIVATE_BYTES};
 use texelc_source::{Code, Diagnostic};
 
@@ -34,9 +34,6 @@ use crate::sums::{self, Sums};
 use grid::Grid;
 pub use polling::may_wait_for_groups;
 pub use scalar_form::into_scalar_form;
-
-const LOAD: Op = Op::Kernel(KernelOp::Load { memory: Memory::PLAIN, aligned: false });
-const STORE: Op = Op::Kernel(KernelOp::Store { memory: Memory::PLAIN, aligned: false });
 
 /// Rewrites a lowered module into the form for CPUs, and `kernel` to say how it is launched.
 ///

@@ -7,8 +7,7 @@ use texelc_ir::kernel::KernelOp;
 use texelc_ir::{Builder, Math, Module, Op, Replacements, Space, Type, Value, Values, rewrite};
 
 use super::variables::length;
-use super::{LOAD, STORE};
-use crate::structure::add_array;
+use crate::structure::{LOAD, STORE, add_array};
 
 /// There are at most two to the power of this many planes.
 const MAX_SHIFT: u32 = 4;

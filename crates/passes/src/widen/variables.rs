@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use texelc_ir::{Builder, Function, Length, Math, Module, Op, Scalar, Space, Type, TypeKind, Types, Value, Values};
 
-use super::{LOAD, STORE};
-use crate::structure::{add_array, for_each, scalar_count};
+use crate::structure::{LOAD, STORE, add_array, for_each, scalar_count};
 
 pub struct Variables {
     written: FxHashSet<Value>,
@@ -118,11 +117,6 @@ fn fill_table(module: &mut Module, table: Value, variable: Value, scalar: Scalar
 /// Whether each invocation has its own copy of a memory.
 pub fn is_per_invocation(module: &Module, memory: Value) -> bool {
     module.pointer_type(memory).space == Space::Private
-}
-
-/// Whether a memory stays the same while the kernel runs.
-pub fn is_fixed(module: &Module, memory: Value) -> bool {
-    matches!(module.pointer_type(memory).space, Space::Uniform | Space::PushConstant)
 }
 
 /// The length of a memory whose size is fixed.
