@@ -17,10 +17,12 @@ pub struct Builder<'m> {
 }
 
 impl<'m> Builder<'m> {
+    /// A builder whose instructions come from no place in the source.
     pub fn new(module: &'m mut Module, block: Block) -> Builder<'m> {
         Builder { module, block, span: Span::NONE }
     }
 
+    /// A value's type.
     pub fn ty(&self, value: Value) -> Type {
         self.module[value].ty
     }
@@ -48,6 +50,7 @@ impl<'m> Builder<'m> {
         self.push(op, Type::VOID, operands)
     }
 
+    /// See [`Module::constant`].
     pub fn constant(&mut self, ty: Type, number: impl Into<Number>) -> Value {
         self.module.constant(ty, number)
     }
@@ -166,11 +169,13 @@ impl<'m> Builder<'m> {
         Pointer { pointee: member.ty, layout: member.placement.map(|(_, own)| own).or(outer.layout), ..outer }
     }
 
+    /// Appends a load that is neither coherent nor volatile.
     pub fn load(&mut self, pointer: Value) -> Value {
         let ty = self.module.pointer_type(pointer).pointee;
         self.push(Op::Load(Memory::PLAIN), ty, &[pointer])
     }
 
+    /// Appends a store that is neither coherent nor volatile.
     pub fn store(&mut self, pointer: Value, value: Value) {
         self.effect(Op::Store(Memory::PLAIN), &[pointer, value]);
     }

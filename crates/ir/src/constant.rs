@@ -10,10 +10,12 @@ use crate::{Module, Op, Scalar, ScalarKind, Span, Type, TypeKind, Value, Values}
 pub struct Bits([u32; 2]);
 
 impl Bits {
+    /// Splits the bits into their halves.
     pub fn new(bits: u64) -> Bits {
         Bits([bits as u32, (bits >> 32) as u32])
     }
 
+    /// Joins the halves again.
     pub fn get(self) -> u64 {
         u64::from(self.0[0]) | u64::from(self.0[1]) << 32
     }
@@ -96,6 +98,7 @@ impl Number {
         }
     }
 
+    /// The nearest double. `true` is 1.
     pub fn as_f64(self) -> f64 {
         match self {
             Number::Bool(value) => u8::from(value).into(),
@@ -161,6 +164,7 @@ impl Module {
         }
     }
 
+    /// See [`Op::is_constant`].
     pub fn is_constant(&self, value: Value) -> bool {
         self[value].op.is_constant()
     }

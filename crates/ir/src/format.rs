@@ -47,10 +47,17 @@ macro_rules! formats {
     ($($format:ident $name:literal $bits:tt $encoding:ident $capability:ident $vulkan:literal $es:literal
        $($order:ident $data_type:ident)?;)*) => {
         /// A `layout()` format. The variants have SPIR-V's names.
+        ///
+        /// ```
+        /// let format = texelc_ir::Format::from_name("rgb10_a2").unwrap();
+        /// assert_eq!((format.channels(), format.texel_bytes()), (4, 4));
+        /// assert!(format.info().opencl.is_none());
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Format { $($format,)* }
 
         impl Format {
+            /// Every format, in the table's order.
             pub const ALL: &[Format] = &[$(Format::$format,)*];
         }
 
@@ -118,18 +125,22 @@ impl Format {
         Format::ALL.iter().copied().find(|format| format.name() == name)
     }
 
+    /// Its row of the table.
     pub fn info(self) -> &'static FormatInfo {
         &TABLE[self as usize]
     }
 
+    /// As written in `layout()`.
     pub fn name(self) -> &'static str {
         self.info().name
     }
 
+    /// How many it stores: 1 to 4.
     pub fn channels(self) -> u32 {
         self.info().bits.len() as u32
     }
 
+    /// The size of one packed texel.
     pub fn texel_bytes(self) -> u32 {
         self.info().bits.iter().sum::<u32>() / 8
     }

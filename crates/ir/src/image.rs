@@ -53,6 +53,7 @@ pub struct ImageType {
 }
 
 impl ImageShape {
+    /// The shapes that GLSL has.
     pub const ALL: [ImageShape; 11] = {
         const fn shape(dimension: Dimension, arrayed: bool, multisampled: bool) -> ImageShape {
             ImageShape { dimension, arrayed, multisampled }
@@ -72,10 +73,12 @@ impl ImageShape {
         ]
     };
 
+    /// Whether it is [`Dimension::Rect`].
     pub fn is_rect(self) -> bool {
         self.dimension == Dimension::Rect
     }
 
+    /// Whether it is a cube or an array of cubes.
     pub fn is_cube(self) -> bool {
         self.dimension == Dimension::Cube
     }
@@ -111,6 +114,7 @@ impl ImageShape {
 }
 
 impl ImageType {
+    /// Whether it is [`Dimension::Rect`].
     pub fn is_rect(self) -> bool {
         self.shape.is_rect()
     }

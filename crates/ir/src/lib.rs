@@ -3,6 +3,24 @@
 //! A [`Module`] holds one shader. Constants, pointers to globals, parameters and instructions are all [`Value`]s in
 //! one arena, so a pass keeps its facts in dense side tables. [`Op`] specifies what each value means,
 //! [`Control`] how blocks nest, and [`Builder`] and [`rewrite`] are the ways to make and change code.
+//!
+//! ```
+//! use texelc_ir::{Builder, Math, Module, Op, Space, Span, Stage, Type};
+//!
+//! let mut module = Module::new(Stage::Compute);
+//! let total = module.add_global("total".into(), Type::U32, Space::Private, Span::NONE);
+//! let (pointer, body) = (module[total].pointer, module[module.entry].body);
+//!
+//! let mut builder = Builder::new(&mut module, body);
+//! let old = builder.load(pointer);
+//! let doubled = builder.math_with(Math::Mul, old, 2);
+//! builder.store(pointer, doubled);
+//! builder.effect(Op::Return, &[]);
+//!
+//! texelc_ir::verify(&module)?;
+//! assert!(module.to_string().contains("%1: uint = mul %0, 2u"));
+//! # Ok::<(), texelc_ir::VerifyError>(())
+//! ```
 
 mod builder;
 mod constant;

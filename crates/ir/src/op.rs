@@ -127,6 +127,7 @@ pub enum Op {
 }
 
 impl Op {
+    /// Math that is not `precise`.
     pub const fn math(op: Math) -> Op {
         Op::Math { op, precise: false }
     }
@@ -249,6 +250,7 @@ pub enum Reduction {
 }
 
 impl Reduction {
+    /// The operation that combines two values.
     pub fn math(self) -> Math {
         match self {
             Reduction::Add => Math::Add,

@@ -27,6 +27,7 @@ pub enum ScalarKind {
 }
 
 impl Scalar {
+    /// Every scalar, so that `ALL[scalar as usize]` is `scalar`.
     pub const ALL: [Scalar; 12] = {
         use Scalar::*;
         [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64]
@@ -37,6 +38,7 @@ impl Scalar {
         Scalar::ALL.into_iter().find(|scalar| scalar.kind() == kind && scalar.bits() == bits)
     }
 
+    /// What it is, apart from its width.
     pub const fn kind(self) -> ScalarKind {
         match self {
             Scalar::Bool => ScalarKind::Bool,
@@ -56,18 +58,22 @@ impl Scalar {
         }
     }
 
+    /// The size in memory.
     pub const fn bytes(self) -> u32 {
         self.bits() / 8
     }
 
+    /// Whether it is `F16`, `F32` or `F64`.
     pub const fn is_float(self) -> bool {
         matches!(self.kind(), ScalarKind::Float)
     }
 
+    /// Whether it is a signed integer. A float is not.
     pub const fn is_signed(self) -> bool {
         matches!(self.kind(), ScalarKind::Signed)
     }
 
+    /// Whether it is a signed or unsigned integer. A `bool` is not.
     pub const fn is_integer(self) -> bool {
         matches!(self.kind(), ScalarKind::Signed | ScalarKind::Unsigned)
     }

@@ -105,6 +105,7 @@ pub struct Member {
 }
 
 impl Member {
+    /// A member with no placement, qualifier or interface yet.
     pub fn new(name: Name, ty: Type, span: Span) -> Member {
         let (qualifiers, interface) = Default::default();
         Member { name, ty, span, placement: None, qualifiers, interface, relaxed_precision: false }
@@ -116,8 +117,10 @@ const NUMERIC_TYPES: u32 = Scalar::ALL.len() as u32 * MAX_COLUMNS * Type::MAX_LA
 const FIXED_TYPES: usize = NUMERIC_TYPES as usize + 1;
 
 impl Type {
+    /// The most components of a vector, which only widened code has.
     pub const MAX_LANES: u32 = 16;
 
+    /// The type of an instruction without a result.
     pub const VOID: Type = Type(NUMERIC_TYPES);
     pub const BOOL: Type = Type::scalar(Scalar::Bool);
     pub const I32: Type = Type::scalar(Scalar::I32);
@@ -127,6 +130,7 @@ impl Type {
     pub const F32: Type = Type::scalar(Scalar::F32);
     pub const F64: Type = Type::scalar(Scalar::F64);
 
+    /// The type of one `scalar`.
     pub const fn scalar(scalar: Scalar) -> Type {
         Type::matrix(scalar, 1, 1)
     }
@@ -136,6 +140,7 @@ impl Type {
         Type::matrix(scalar, 1, size)
     }
 
+    /// GLSL's `matCxR`, or a vector if there is one column.
     pub const fn matrix(scalar: Scalar, columns: u32, rows: u32) -> Type {
         debug_assert!(columns <= MAX_COLUMNS && rows <= Type::MAX_LANES);
         Type((scalar as u32 * MAX_COLUMNS + columns - 1) * Type::MAX_LANES + rows - 1)
@@ -158,14 +163,17 @@ impl Type {
         self.numeric().expect("a scalar, vector or matrix type")
     }
 
+    /// Whether it is numeric, with one component.
     pub fn is_scalar(self) -> bool {
         self.numeric().is_some_and(Numeric::is_scalar)
     }
 
+    /// Whether it is numeric, with one column of several components.
     pub fn is_vector(self) -> bool {
         self.numeric().is_some_and(Numeric::is_vector)
     }
 
+    /// Whether it is numeric, with several columns.
     pub fn is_matrix(self) -> bool {
         self.numeric().is_some_and(Numeric::is_matrix)
     }
@@ -177,26 +185,32 @@ impl Type {
 }
 
 impl Numeric {
+    /// The type of this shape.
     pub const fn ty(self) -> Type {
         Type::matrix(self.scalar, self.columns, self.rows)
     }
 
+    /// Whether it has one component.
     pub const fn is_scalar(self) -> bool {
         self.rows == 1
     }
 
+    /// Whether it has one column of several components.
     pub const fn is_vector(self) -> bool {
         self.rows > 1 && self.columns == 1
     }
 
+    /// Whether it has several columns.
     pub const fn is_matrix(self) -> bool {
         self.columns > 1
     }
 
+    /// How many scalars it holds.
     pub const fn components(self) -> u32 {
         self.rows * self.columns
     }
 
+    /// The type of a matrix's columns.
     pub const fn column(self) -> Type {
         Type::vector(self.scalar, self.rows)
     }
@@ -233,6 +247,7 @@ impl Types {
         }
     }
 
+    /// What a handle stands for.
     #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {
         match ty.numeric() {
@@ -252,6 +267,7 @@ impl Types {
         FIXED_TYPES + self.kinds.len()
     }
 
+    /// The type of an array.
     pub fn array(&mut self, element: Type, length: Length) -> Type {
         self.intern(TypeKind::Array { element, length })
     }
@@ -262,14 +278,17 @@ impl Types {
         self.intern(TypeKind::Pointer(Pointer { pointee, space, layout }))
     }
 
+    /// What a pointer points to, and where.
     pub fn as_pointer(&self, ty: Type) -> Option<Pointer> {
         if let TypeKind::Pointer(pointer) = self.kind(ty) { Some(pointer) } else { None }
     }
 
+    /// The declaration of a struct or a block.
     pub fn as_struct(&self, ty: Type) -> Option<&StructData> {
         if let TypeKind::Struct(handle) = self.kind(ty) { Some(&self[handle]) } else { None }
     }
 
+    /// The class, texel, shape and format of an image or a texture.
     pub fn as_image(&self, ty: Type) -> Option<ImageType> {
         if let TypeKind::Image(image) = self.kind(ty) { Some(image) } else { None }
     }

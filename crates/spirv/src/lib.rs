@@ -52,11 +52,13 @@ pub enum Version {
 }
 
 impl Version {
+    /// Every version, oldest first.
     pub const ALL: [Version; 7] = {
         use Version::*;
         [V1_0, V1_1, V1_2, V1_3, V1_4, V1_5, V1_6]
     };
 
+    /// The number after `1.`.
     pub fn minor(self) -> u32 {
         self as u32
     }
@@ -103,6 +105,19 @@ impl Default for Options<'_> {
 }
 
 /// The words of a module that has been specialised, or what the chosen version and environment cannot express.
+///
+/// ```
+/// # use texelc_ir::{Builder, Module, Op, Stage};
+/// # let mut module = Module::new(Stage::Vertex);
+/// # let body = module[module.entry].body;
+/// # Builder::new(&mut module, body).effect(Op::Return, &[]);
+/// use texelc_spirv::{Options, Version};
+///
+/// let options = Options { version: Version::V1_3, entry_point: "corner", ..Options::default() };
+/// let words = texelc_spirv::emit(&module, &options).unwrap();
+/// assert!(texelc_spirv::disassemble(&words)?.contains("\"corner\""));
+/// # Ok::<(), texelc_spirv::DisassemblyError>(())
+/// ```
 pub fn emit(module: &Module, options: &Options) -> Result<Vec<u32>, Vec<Diagnostic>> {
     emitter::Emitter::new(module, *options).run()
 }
