@@ -128,6 +128,17 @@ fn output_does_not_grow_with_the_square_of_the_source() {
 }
 
 #[test]
+fn a_qualifier_that_is_repeated_costs_its_members_nothing() {
+    let members = each(10_000, |i| format!("m{i}, "));
+    let block = format!(
+        "layout(binding = 1) buffer C {{ layout({}align = 8) int {members}last; }};",
+        "align = 4, ".repeat(50_000)
+    );
+    let reflection = Shader::new(Source::new("a.comp", shader(&block, "")), &Options::default()).unwrap().reflect();
+    assert_eq!(reflection.resource("C").unwrap().block().unwrap().members[1].offset, 8);
+}
+
+#[test]
 fn huge_arrays_are_compared_by_a_loop() {
     let text = shader("layout(binding = 1) buffer C { int a[9000][9000], b[9000][9000]; };", "n = int(a == b);");
     let words = texelc::compile_spirv(Source::new("a.comp", text), &Options::default()).unwrap().output;
@@ -143,6 +154,7 @@ fn wide_struct(members: usize) -> String {
 fn counts_have_limits() {
     let list = |count, stem| (0..count).map(|i| format!("{stem}{i}")).collect::<Vec<_>>().join(", ");
     assert_refused(&format!("void f({}) {{}}", list(limits::PARAMETERS + 1, "int p")), "", limits::PARAMETERS);
+    assert_refused("", &format!("abs(k{});", ", k".repeat(limits::PARAMETERS)), limits::PARAMETERS);
     assert_refused(&each(limits::OVERLOADS + 1, |i| format!("void f(int[{}]);", i + 1)), "", limits::OVERLOADS);
     assert_refused(&format!("int {};", list(limits::GLOBALS, "g")), "", limits::GLOBALS);
     let labels = each(limits::SWITCH_LABELS + 1, |i| format!("case {i}:"));

@@ -20,7 +20,7 @@ macro_rules! limits {
 limits! {
     "Text" {
         /// Bytes of a shader and its includes, as UTF-8
-        SOURCE_BYTES: usize = 32 << 20;
+        SOURCE_BYTES: usize = 16 << 20;
         /// Tokens and line breaks in them
         TOKENS: usize = 1 << 23;
         /// Bytes of one name, number or string
@@ -42,10 +42,10 @@ limits! {
         /// Statements and expressions inside one another. Chains such as `a + b + c` and `else if` do not nest
         NESTING: u32 = 200;
         /// Instructions and constants in all functions
-        INSTRUCTIONS: usize = 1 << 22;
+        INSTRUCTIONS: usize = 5_500_000;
         /// Instructions copied to specialise functions for their images and samplers
         SPECIALISED_INSTRUCTIONS: usize = 1 << 20;
-        /// Parameters of a function
+        /// Parameters of a function, and arguments of a call
         PARAMETERS: usize = 255;
         /// Functions of one name
         OVERLOADS: usize = 1024;

@@ -14,12 +14,16 @@ lalrpop_util::lalrpop_mod!(
 );
 
 use lalrpop_util::ParseError;
+use texelc_source::limits;
 
 use crate::preprocessor::Preprocessor;
 use crate::terminal::Terminal;
 use crate::{Ast, Options, Output, Resolver, Source};
 use builder::Builder;
 use stream::{Shared, Stream};
+
+/// An error that only echoes an earlier one is not reported, so the limit on errors alone would not end a run of them.
+const MAX_ATTEMPTS: usize = 4 * limits::DIAGNOSTICS;
 
 pub(crate) fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Resolver) -> Output<Ast> {
     let (source_bytes, expected_words) = (source.text.len(), crate::expected_words(&source));
@@ -29,7 +33,7 @@ pub(crate) fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Res
     let mut stream = Stream::new(preprocessor, &shared, expected_words);
 
     let mut restart = None;
-    loop {
+    for _ in 0..MAX_ATTEMPTS {
         let resume = restart.map(|_| (0, Terminal::Resume, 0));
         let outcome = glsl::UnitParser::new().parse(&mut tree, resume.into_iter().chain(&mut stream));
         let (error, found) = match outcome {

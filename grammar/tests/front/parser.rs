@@ -209,6 +209,12 @@ fn a_flood_of_errors_is_cut_short() {
 }
 
 #[test]
+fn a_flood_of_errors_that_echo_one_is_cut_short_too() {
+    let output = parse(&format!("int 1; {}\nint 2;", "else;".repeat(5000)));
+    assert_findings(&output, &["main:1 Syntax"]);
+}
+
+#[test]
 fn depth_costs_no_stack() {
     let depth = 50_000;
     let nest = |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(depth), close.repeat(depth));

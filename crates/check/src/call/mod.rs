@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use texelc_grammar::Symbol;
 use texelc_grammar::ast::{ExprId, List, Name};
 use texelc_ir::{Function, Op, Space, Span, Type, Value, Values};
+use texelc_source::limits::PARAMETERS;
 use texelc_source::{Code, Diagnostic};
 use texelc_stdlib::{Builtin, Operation, Overload, Passing};
 
@@ -51,6 +52,9 @@ impl Checker<'_> {
         {
             self.require_all(print.requirements, span, self.text(symbol))?;
             return self.print(arguments, span).map(Operand::Value);
+        }
+        if arguments.len() > PARAMETERS {
+            return Err(self.error(Code::Limit, span, format!("a call has at most {PARAMETERS} arguments")));
         }
         let mut evaluated = Arguments::new();
         for &argument in &self.ast[arguments] {

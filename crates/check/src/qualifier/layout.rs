@@ -32,7 +32,7 @@ impl Checker<'_> {
         requirements.iter().try_for_each(|&it| self.require(it, span, format_args!("`layout({name})`")))?;
         written.kinds |= kind;
         match (Kinds::NUMBERED.contains(kind), value) {
-            (true, Some(value)) => written.numbers.push((kind, self.layout_number(kind, name, value)?)),
+            (true, Some(value)) => written.set_number(kind, self.layout_number(kind, name, value)?),
             (true, None) => {
                 return Err(self.error(Code::Layout, span, format!("`{name}` needs a value: `{name} = 0`")));
             }

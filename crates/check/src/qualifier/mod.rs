@@ -33,8 +33,15 @@ impl Written {
         self.kinds.intersects(kinds)
     }
 
+    /// The value of a layout qualifier that takes one.
     pub fn number(&self, kind: Kinds) -> Option<u32> {
-        self.numbers.iter().rev().find(|(it, _)| *it == kind).map(|&(_, number)| number)
+        self.numbers.iter().find(|(it, _)| *it == kind).map(|&(_, number)| number)
+    }
+
+    /// Of several values for one qualifier, the last counts.
+    fn set_number(&mut self, kind: Kinds, number: u32) {
+        self.numbers.retain(|(it, _)| *it != kind);
+        self.numbers.push((kind, number));
     }
 
     pub fn memory(&self) -> Qualifiers {
