@@ -35,6 +35,8 @@ macro_rules! kinds {
             #[token("/*", block_comment)]
             #[regex(r"\\(\r\n|\r|\n)")]
             Blank,
+            /// A `//` comment that a backslash carries on to the next line, in the versions that allow it.
+            ContinuedComment,
             UnclosedComment,
 
             $(#[token($text)] $kind,)*
@@ -134,15 +136,18 @@ pub(crate) fn scan(text: &str, position: usize) -> (Kind, Range<usize>) {
     }
 }
 
-fn line_comment(lexer: &mut Lexer<Kind>) {
+fn line_comment(lexer: &mut Lexer<Kind>) -> Kind {
+    let mut kind = Kind::Blank;
     loop {
         let rest = lexer.remainder();
         let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         let last = end.checked_sub(1).filter(|&last| !ends_mid_character(&rest[..last]));
-        match last.and_then(|last| Some(last + continuation_length(&rest[last..])?)) {
-            Some(next_line) => lexer.bump(next_line),
-            None => return lexer.bump(end),
-        }
+        let Some(next_line) = last.and_then(|last| Some(last + continuation_length(&rest[last..])?)) else {
+            lexer.bump(end);
+            return kind;
+        };
+        lexer.bump(next_line);
+        kind = Kind::ContinuedComment;
     }
 }
 
@@ -194,18 +199,25 @@ pub(crate) fn join_split_tokens(text: &Arc<str>) -> Arc<str> {
             continue;
         }
         joined.push_str(&text[joined.len()..start]);
-        let (mut rest, mut moved) = (&text[start..], String::new());
-        while let Some(next) = rest.chars().next().filter(|next| !next.is_ascii_whitespace()) {
-            let continuation = continuation_length(rest.as_bytes());
-            let (piece, after) = rest.split_at(continuation.unwrap_or(next.len_utf8()));
-            if continuation.is_some() { &mut moved } else { &mut joined }.push_str(piece);
-            rest = after;
-        }
-        joined.push_str(&moved);
+        push_joined_run(&mut joined, &text[start..]);
     }
     if joined.is_empty() {
         return text.clone();
     }
     joined.push_str(&text[joined.len()..]);
     joined.into()
+}
+
+/// Appends the characters of `text` up to its first blank, and then the line continuations that were among them.
+fn push_joined_run(joined: &mut String, mut text: &str) {
+    let mut continuations = String::new();
+    while let Some(next) = text.chars().next().filter(|next| !next.is_ascii_whitespace()) {
+        let (length, destination) = match continuation_length(text.as_bytes()) {
+            Some(length) => (length, &mut continuations),
+            None => (next.len_utf8(), &mut *joined),
+        };
+        destination.push_str(&text[..length]);
+        text = &text[length..];
+    }
+    joined.push_str(&continuations);
 }

@@ -28,7 +28,9 @@ SHADER5 {
     vec<Narrow, N> bitfieldExtract(vec<Narrow, N> value, int offset, int bits) = At32Bits(Math::BitfieldExtract);
     vec<Narrow, N> bitfieldInsert(vec<Narrow, N> base, vec<Narrow, N> insert, int offset, int bits)
         = At32Bits(Math::BitfieldInsert);
+}
 
+@since(400, 310, ArbGpuShader5, ArbShadingLanguagePacking) {
     uint packUnorm2x16(vec2 v) = Math::PackUnorm2x16;
     uint packUnorm4x8(vec4 v) = Math::PackUnorm4x8;
     uint packSnorm4x8(vec4 v) = Math::PackSnorm4x8;
@@ -37,7 +39,7 @@ SHADER5 {
     vec4 unpackSnorm4x8(uint bits) = Math::UnpackSnorm4x8;
 }
 
-@since(420, 310) {
+@since(420, 310, ArbShadingLanguagePacking) {
     uint packSnorm2x16(vec2 v) = Math::PackSnorm2x16;
     uint packHalf2x16(vec2 v) = Math::PackHalf2x16;
     vec2 unpackSnorm2x16(uint bits) = Math::UnpackSnorm2x16;

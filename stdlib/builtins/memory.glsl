@@ -45,7 +45,7 @@ SCOPES {
     const int gl_StorageSemanticsOutput = 0x1000;
 }
 
-@dialect(OpenGl) @since(420, 310) {
+@dialect(OpenGl) @since(420, 310, ArbShaderAtomicCounters) {
     uint atomicCounter(atomic_uint c) = Atomic(AtomicOp::Load);
     uint atomicCounterIncrement(atomic_uint c) = IncrementCounter;
     uint atomicCounterDecrement(atomic_uint c) = DecrementCounter;

@@ -40,12 +40,13 @@
     @since(430, 320) in int gl_Layer = Layer;
     @since(430, never) in int gl_ViewportIndex = ViewportIndex;
     @since(450, 310) in bool gl_HelperInvocation = HelperInvocation;
-    @since(400, 320, ArbGpuShader5) {
+    @since(400, 320, ArbGpuShader5, ArbSampleShading, OesSampleVariables) {
         in int gl_SampleID = SampleId;
         in vec2 gl_SamplePosition = SamplePosition;
         in int[1] gl_SampleMaskIn = SampleMask;
         out int[1] gl_SampleMask = SampleMask;
-
+    }
+    @since(400, 320, ArbGpuShader5, OesShaderMultisampleInterpolation) {
         genS interpolateAtCentroid(readonly ref genS input) = Interpolate::Centroid;
         genS interpolateAtSample(readonly ref genS input, int sample) = Interpolate::Sample;
         genS interpolateAtOffset(readonly ref genS input, vec2 offset) = Interpolate::Offset;
@@ -54,7 +55,7 @@
     genS dFdx(genS p) = Derivative::X;
     genS dFdy(genS p) = Derivative::Y;
     genS fwidth(genS p) = Derivative::Width;
-    @since(450, never) {
+    @since(450, never, ArbDerivativeControl) {
         genS dFdxFine(genS p) = Derivative::FineX;
         genS dFdyFine(genS p) = Derivative::FineY;
         genS fwidthFine(genS p) = Derivative::FineWidth;

@@ -38,6 +38,12 @@ define Mask = vec<LaneBits, N>;
     bool allInvocationsEqual(bool value) = Subgroup::AllEqual;
 }
 
+@extension(ArbShaderGroupVote) {
+    bool allInvocationsARB(bool value) = Subgroup::All;
+    bool anyInvocationARB(bool value) = Subgroup::Any;
+    bool allInvocationsEqualARB(bool value) = Subgroup::AllEqual;
+}
+
 @extension(KhrShaderSubgroupBallot) {
     in uvec4 gl_SubgroupEqMask = SubgroupEqMask;
     in uvec4 gl_SubgroupGeMask = SubgroupGeMask;

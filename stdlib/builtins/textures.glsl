@@ -46,9 +46,13 @@ SAMPLERLESS vec<int, It.size> textureSize(texture<Texel, Shape> t, int lod if It
     SAMPLERLESS int textureSamples(texture<Texel, Multisampled> t) = ImageSamples;
 }
 
-@since(400, never) @stage(Fragment) {
-    vec2 textureQueryLod(sampler<Texel, Mipped> s, vec<float, It.axes> P) = Texture(TextureAction::QueryLod);
-    vec2 textureQueryLod(shadow<float, DepthMipped> s, vec<float, It.axes> P) = Texture(TextureAction::QueryLod);
+define QUERY_LOD = Texture(TextureAction::QueryLod);
+@since(400, never, ArbTextureQueryLod) @stage(Fragment) {
+    vec2 textureQueryLod(sampler<Texel, Mipped> s, vec<float, It.axes> P) = QUERY_LOD;
+    vec2 textureQueryLod(shadow<float, DepthMipped> s, vec<float, It.axes> P) = QUERY_LOD;
+    // The extension's spelling.
+    vec2 textureQueryLOD(sampler<Texel, Mipped> s, vec<float, It.axes> P) = QUERY_LOD;
+    vec2 textureQueryLOD(shadow<float, DepthMipped> s, vec<float, It.axes> P) = QUERY_LOD;
 }
 
 define FETCH = Texture(TextureAction::Fetch);
@@ -91,13 +95,13 @@ gvec4 textureProjGradOffset(sampler<Texel, Single> s, PROJECTED, GRADIENTS, OFFS
 float textureProjGradOffset(shadow<float, DepthSingle> s, vec4 P, GRADIENTS, OFFSET) = PROJECT;
 
 define GATHER = Texture(TextureAction::Gather);
-SHADER5 {
+@since(400, 310, ArbGpuShader5, ArbTextureGather) {
     gvec4 textureGather(sampler<Texel, Gathered> s, POINT, [const int component]) = GATHER;
     vec4 textureGather(shadow<float, Gathered> s, POINT, float compare) = GATHER;
     gvec4 textureGatherOffset(sampler<Texel, FlatGathered> s, POINT, ivec2 offset, [const int component]) = GATHER;
     vec4 textureGatherOffset(shadow<float, FlatGathered> s, POINT, float compare, ivec2 offset) = GATHER;
 }
-@since(400, 320, ArbGpuShader5) {
+@since(400, 320, ArbGpuShader5, ExtGpuShader5) {
     gvec4 textureGatherOffsets(sampler<Texel, FlatGathered> s, POINT, const ivec2[4] offsets, [const int component]) = GATHER;
     vec4 textureGatherOffsets(shadow<float, FlatGathered> s, POINT, float compare, const ivec2[4] offsets) = GATHER;
 }

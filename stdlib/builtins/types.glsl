@@ -28,7 +28,8 @@ set ImageName = ES_SHAPES, RECT, 1D DESKTOP, 1DArray DESKTOP, 2DMS DESKTOP, 2DMS
 @since(420, 310, ArbShaderImageLoadStore) type image<Texel, ImageName>;
 @extension(ExtShaderImageInt64) type image<Int64, ImageName>;
 
-set SamplerName = ES_SHAPES, RECT, 1D DESKTOP, 1DArray DESKTOP, 2DMS, 2DMSArray @since(150, 320);
+define LAYERED_SAMPLES = 2DMSArray @since(150, 320, ArbTextureMultisample, OesTextureStorageMultisample2dArray);
+set SamplerName = ES_SHAPES, RECT, 1D DESKTOP, 1DArray DESKTOP, 2DMS, LAYERED_SAMPLES;
 set ShadowName = 2D, Cube, 2DArray, CUBE_ARRAY, RECT, 1D DESKTOP, 1DArray DESKTOP;
 type sampler<Texel, SamplerName>;
 type shadow<float, ShadowName>;
@@ -40,4 +41,4 @@ type shadow<float, ShadowName>;
     @stage(Fragment) { type subpass<Texel, 2D>; type subpass<Texel, 2DMS>; }
 }
 
-@dialect(OpenGl) @since(420, 310) type atomic_uint;
+@dialect(OpenGl) @since(420, 310, ArbShaderAtomicCounters) type atomic_uint;

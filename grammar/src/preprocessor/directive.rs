@@ -223,9 +223,12 @@ impl Preprocessor<'_> {
             this.expect(end, Kind::End, "the end of the line")?;
             Ok((line, Some(name.into())))
         })?;
-        // Before these versions, the number was that of the directive's own line.
-        let line = line + u32::from(!self.version.at_least(330, 100));
-        self.sources.renumber(self.input.offset(), line, name);
+        self.sources.renumber(self.input.offset(), line + self.line_directive_lag(), name);
         Ok(())
+    }
+
+    /// How far the line after a `#line` is past its number. In old versions that was the directive's own.
+    pub(super) fn line_directive_lag(&self) -> u32 {
+        u32::from(!self.version.at_least(330, 100))
     }
 }

@@ -64,8 +64,8 @@ impl Preprocessor<'_> {
     fn expand(&mut self, name: Token) -> Option<Token> {
         let id = match self.binding(name.symbol) {
             Binding::Macro(id) if !name.inert => id,
-            Binding::Predefined if let Some((kind, text)) = self.predefined(name.symbol, name.span) => {
-                return Some(self.make_token(kind, &text, name));
+            Binding::Predefined if let Some(number) = self.predefined(name.symbol, name.span) => {
+                return Some(self.make_token(Kind::Number, &number.to_string(), name));
             }
             _ => return Some(name),
         };

@@ -17,7 +17,7 @@ use texelc_source::{Code, Diagnostic, Log, SourceMap, Span};
 
 use crate::ast::Pragmas;
 use crate::lexer::{self, Kind};
-use crate::{ExtensionSet, Interner, Options, Resolver, Source, Symbol, Version};
+use crate::{Extension, ExtensionSet, Interner, Options, Resolver, Source, Symbol, Version};
 use condition::Group;
 use define::Macros;
 use include::{Guard, GuardSearch};
@@ -204,12 +204,27 @@ impl<'a> Preprocessor<'a> {
             let span = Span::new(self.input.start + range.start as u32, self.input.offset());
             match kind {
                 Kind::Blank => {}
+                Kind::ContinuedComment => self.end_comment_in_old_versions(range.start),
                 Kind::UnclosedComment => {
                     let opening = Span::new(span.start, span.start + 2);
                     self.stop(Diagnostic::error(Code::Character, opening, "this comment has no `*/`"));
                 }
                 _ => return (kind, span),
             }
+        }
+    }
+
+    /// Before GLSL 4.20 a backslash continues nothing, so the line after the comment at `start` is code.
+    #[cold]
+    fn end_comment_in_old_versions(&mut self, start: usize) {
+        let knows_version = self.version_span != Span::NONE || self.options.version.is_some();
+        let continues =
+            self.version.at_least(420, 300) || self.extensions.contains(Extension::ArbShadingLanguage420pack);
+        if let Some(file) = self.sources.file(self.input.start).filter(|_| knows_version && !continues) {
+            // Joining split tokens may have moved the start of that line into the comment.
+            self.input.text = file.text().clone();
+            let rest = &self.input.text.as_bytes()[start..];
+            self.input.position = start + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         }
     }
 

@@ -3,30 +3,26 @@
 use texelc_source::{Line, Span, Stage};
 
 use super::Preprocessor;
-use crate::lexer::Kind;
-use crate::{Extension, Symbol, literal};
+use crate::{Extension, Symbol};
 
 pub(super) fn may_be(name: &str) -> bool {
     name.starts_with("GL_") || name.starts_with("__") || name == "VULKAN"
 }
 
 impl Preprocessor<'_> {
-    /// The one token that a predefined macro gives at `span`.
-    pub(super) fn predefined(&self, name: Symbol, span: Span) -> Option<(Kind, String)> {
+    /// The number that a predefined macro stands for at `span`.
+    pub(super) fn predefined(&self, name: Symbol, span: Span) -> Option<u32> {
         let line = || self.sources.line(span.start).unwrap_or(Line { file: "0", number: 0 });
-        let value = match self.symbols.text(name) {
-            "__FILE__" => match line().file.parse() {
-                Ok(number) => number,
-                Err(_) => return Some((Kind::String, literal::quote(line().file))),
-            },
+        Some(match self.symbols.text(name) {
+            // GLSL numbers its files, and only `#line` gives one a number other than zero.
+            "__FILE__" => line().file.parse().unwrap_or(0),
             "__LINE__" => line().number,
             "__VERSION__" => self.version.number.into(),
             "VULKAN" if !self.options.opengl => 100,
             "GL_SPIRV" if self.options.opengl => 100,
             flag if self.flag_is_set(flag) => 1,
             _ => return None,
-        };
-        Some((Kind::Number, value.to_string()))
+        })
     }
 
     fn flag_is_set(&self, name: &str) -> bool {
@@ -39,19 +35,7 @@ impl Preprocessor<'_> {
             "GL_VERTEX_SHADER" => !es && stage == Some(Stage::Vertex),
             "GL_FRAGMENT_SHADER" => !es && stage == Some(Stage::Fragment),
             "GL_COMPUTE_SHADER" => !es && stage == Some(Stage::Compute),
-            _ => Extension::from_name(name).is_some_and(|extension| has_macro(extension, es)),
+            _ => Extension::from_name(name).is_some_and(|extension| extension.has_macro(es)),
         }
-    }
-}
-
-/// Follows glslc, so that a shader takes the same branches under both compilers.
-fn has_macro(extension: Extension, es: bool) -> bool {
-    use Extension::*;
-    match extension {
-        ArbShadingLanguageInclude | KhrMemoryScopeSemantics => false,
-        ExtMultiview | ExtNullInitializer | GoogleCppStyleLineDirective | GoogleIncludeDirective => true,
-        ExtShaderIoBlocks | ExtTextureBuffer | ExtTextureCubeMapArray => es,
-        OesShaderImageAtomic | OesTextureBuffer | OesTextureCubeMapArray => es,
-        _ => !es,
     }
 }

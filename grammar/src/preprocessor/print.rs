@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use texelc_source::Line;
 use texelc_source::limits::PREPROCESSED_BYTES;
+use texelc_source::{Line, Span};
 
 use super::{Preprocessor, Token};
 use crate::lexer::{self, Kind};
@@ -19,6 +19,8 @@ struct Listing {
     line: u32,
     line_is_empty: bool,
     names_files: bool,
+    /// See [`Preprocessor::line_directive_lag`].
+    lag: u32,
 }
 
 impl Listing {
@@ -40,7 +42,7 @@ impl Listing {
             self.text.push_str("#extension GL_GOOGLE_include_directive : enable\n");
         }
         let name = if same_file { String::new() } else { format!(" {}", literal::quote(line.file)) };
-        let _ = writeln!(self.text, "#line {}{name}", line.number);
+        let _ = writeln!(self.text, "#line {}{name}", line.number.saturating_sub(self.lag));
         self.line = line.number;
         line.file.clone_into(&mut self.file);
     }
@@ -62,10 +64,13 @@ impl Preprocessor<'_> {
     pub(crate) fn print(&mut self) -> String {
         self.kept_directives = Some(Vec::new());
         let file = self.input.name.to_string();
-        let mut listing = Listing { text: String::new(), file, line: 1, line_is_empty: true, names_files: false };
+        let mut listing =
+            Listing { text: String::new(), file, line: 1, line_is_empty: true, names_files: false, lag: 0 };
         let mut previous = Token::without_text(Kind::End, self.version_span);
         loop {
             let token = self.next_token();
+            // Text without a `#version` is most likely to be included in a shader of a current one.
+            listing.lag = if self.version_span == Span::NONE { 0 } else { self.line_directive_lag() };
             for (offset, directive) in self.kept_directives.iter_mut().flat_map(|kept| kept.drain(..)) {
                 listing.add_directive(self.sources.line(offset), &directive);
             }

@@ -116,6 +116,23 @@ fn line_directives_move_later_lines() {
 }
 
 #[test]
+fn a_file_is_a_number() {
+    assert_gives(&[("__FILE__\n#line 1 \"named\"\n__FILE__\n#line 1 3\n__FILE__", "0 0 3")]);
+}
+
+#[test]
+fn a_backslash_continues_a_comment_only_where_the_version_has_continuations() {
+    let art = "// /\\\n a\n//__\\\nb c\nd";
+    assert_gives(&[
+        (&format!("#version 410\n{art}"), "a b c d"),
+        (&format!("#version 420\n{art}"), "d"),
+        (&format!("#version 310 es\n{art}"), "d"),
+        (&format!("#version 330\n#extension GL_ARB_shading_language_420pack : enable\n{art}"), "d"),
+        ("// A licence \\\n goes on.\n#version 450\na", "a"),
+    ]);
+}
+
+#[test]
 fn guarded_files_are_read_once() {
     let files = [
         ("once", "#pragma once\na"),
@@ -133,10 +150,12 @@ fn guarded_files_are_read_once() {
 #[test]
 fn text_output_keeps_directives_and_the_places_of_lines() {
     let files = [("a\\b", "\nint 1;")];
-    let text = "// c\n#version 450\n#pragma shader_stage(vertex)\n#include <a\\b>\n\n  int 2;";
-    let output = run(text, Options::default(), &files).value;
-    assert!(output.starts_with("#version 450\n\n#pragma shader_stage(vertex)\n"), "{output}");
-    assert_findings(&parse(&output), &["a\\b:2 Syntax", "main:6 Syntax"]);
+    for version in [450, 150] {
+        let text = format!("// c\n#version {version}\n#pragma shader_stage(vertex)\n#include <a\\b>\n\n  int 2;");
+        let output = run(&text, Options::default(), &files).value;
+        assert!(output.starts_with(&format!("#version {version}\n\n#pragma shader_stage(vertex)\n")), "{output}");
+        assert_findings(&parse(&output), &["a\\b:2 Syntax", "main:6 Syntax"]);
+    }
 }
 
 #[test]

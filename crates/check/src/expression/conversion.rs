@@ -7,18 +7,20 @@ use texelc_stdlib::Requirement;
 
 use crate::checker::{Checked, Checker};
 
-const SIZED_INTEGERS: [Extension; 4] = [
+/// The extensions that bring every implicit conversion to a version that lacks some.
+const CONVERTING: [Extension; 5] = [
+    Extension::ExtShaderImplicitConversions,
     Extension::ExtShaderExplicitArithmeticTypesInt8,
     Extension::ExtShaderExplicitArithmeticTypesInt16,
     Extension::ExtShaderExplicitArithmeticTypesInt32,
     Extension::ExtShaderExplicitArithmeticTypesInt64,
 ];
 const ANY_CONVERSION: [Requirement; 2] = [
-    Requirement::since(120, Version::NEVER, &SIZED_INTEGERS),
+    Requirement::since(120, Version::NEVER, &CONVERTING),
     Requirement::extension(Extension::ExtShaderExplicitArithmeticTypesFloat16),
 ];
 const INT_TO_UINT: [Requirement; 2] =
-    [Requirement::since(400, Version::NEVER, &SIZED_INTEGERS), Requirement::extension(Extension::ArbGpuShader5)];
+    [Requirement::since(400, Version::NEVER, &CONVERTING), Requirement::extension(Extension::ArbGpuShader5)];
 
 /// How far a conversion is from none. Overloading prefers the nearer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
