@@ -121,6 +121,16 @@ fn no_index_reaches_other_memory() {
 }
 
 #[test]
+fn a_specialization_constant_may_guard_an_index_that_it_puts_out_of_range() {
+    let body = "
+        int taps[N]; ivec2 pair = ivec2(5, 6) * one;
+        taps[0] = one; taps[1] = 2;
+        if (N > 2) { taps[2] = pair[N]; put(taps[2] + (pair + 1)[N] + int[](1, 2)[N]); }
+        put(taps[0] + taps[1]);";
+    expect("layout(constant_id = 0) const int N = 2;", body, &[3]);
+}
+
+#[test]
 fn operands_are_read_in_order() {
     let declarations = "
         int own;

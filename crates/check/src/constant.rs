@@ -177,6 +177,11 @@ impl Checker<'_> {
         value
     }
 
+    /// Whether any specialization constant has become an ordinary one, which can no longer be told from the others.
+    pub fn has_frozen_constants(&self) -> bool {
+        self.options.specialization.is_some() && !self.module.spec_constants.is_empty()
+    }
+
     /// Whether the instructions since `position` compute from constants of either sort alone.
     pub fn computes_from_constants(&self, position: usize) -> bool {
         self.instructions_since(position).iter().all(|&instruction| match self.module[instruction].op {

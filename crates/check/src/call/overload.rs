@@ -34,11 +34,21 @@ impl Checker<'_> {
         if let Some(exact) = builtins.iter().find(|overload| self.takes_exactly(overload, arguments)) {
             // A shader may define its own version of a builtin that it lacks.
             if self.scopes.latest_overload(name.symbol).is_none() || self.environment.has(exact.requirements) {
-                self.require_all(exact.requirements, name.span, self.text(name.symbol))?;
-                return Ok(Callee::Builtin(exact));
+                return self.require_overload(exact, builtins, name);
             }
         }
         self.resolve_by_conversion(name, builtins, arguments)
+    }
+
+    /// Checks that the shader has `overload`, which is one of `all`.
+    #[inline]
+    fn require_overload(&mut self, overload: &'static Overload, all: &[Overload], name: Name) -> Checked<Callee> {
+        if let Some(unmet) = self.environment.first_unmet(overload.requirements) {
+            let has_others = all.iter().any(|other| self.environment.has(other.requirements));
+            let which = if has_others { "this overload of " } else { "" };
+            self.require(unmet, name.span, format_args!("{which}`{}`", self.text(name.symbol)))?;
+        }
+        Ok(Callee::Builtin(overload))
     }
 
     #[inline]
@@ -79,7 +89,7 @@ impl Checker<'_> {
                 let candidates: Vec<_> = viable.iter().map(|(callee, _)| *callee).collect();
                 Err(self.unresolved(Code::AmbiguousCall, name, arguments, &candidates))
             }
-            (None, Some(it)) => self.require_all(it.requirements, name.span, self.text(name.symbol)).and(Err(Reported)),
+            (None, Some(overload)) => self.require_overload(overload, builtins, name),
             (None, None) => {
                 let candidates = self.near_misses(name, builtins, arguments);
                 Err(self.unresolved(Code::NoOverload, name, arguments, &candidates))

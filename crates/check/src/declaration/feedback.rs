@@ -1,5 +1,7 @@
 //! Transform feedback: which outputs are captured, and where (GLSL 4.60 §4.4.2.1).
 
+use std::collections::BTreeMap;
+
 use texelc_ir::{Layout, Packing, Span, TransformFeedback, Type, TypeKind, layout};
 use texelc_source::Code;
 
@@ -13,12 +15,20 @@ pub struct Feedback {
     buffers: [Buffer; 4],
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Buffer {
     stride: Option<u32>,
-    /// Of the outputs captured so far.
-    end: u32,
+    /// Where each output captured so far starts, and where it ends.
+    extents: BTreeMap<u32, u32>,
+    /// The largest among them.
     alignment: u32,
+}
+
+impl Buffer {
+    fn final_stride(&self) -> u32 {
+        let end = self.extents.last_key_value().map_or(0, |(_, &end)| end);
+        self.stride.unwrap_or(layout::align_up(end, self.alignment.max(1)))
+    }
 }
 
 impl Checker<'_> {
@@ -71,9 +81,12 @@ impl Checker<'_> {
         let message = "`xfb_offset` must be a multiple of the components' size";
         self.ensure(offset.is_multiple_of(alignment), Code::Layout, span, message)?;
         let captured = &mut self.feedback.buffers[buffer as usize];
-        captured.end = captured.end.max(offset.saturating_add(size));
+        let end = offset.saturating_add(size);
+        let is_free = captured.extents.range(..end).next_back().is_none_or(|(_, &other_end)| other_end <= offset);
+        captured.extents.insert(offset, end);
         captured.alignment = captured.alignment.max(alignment);
-        let fits = captured.stride.is_none_or(|stride| captured.end <= stride);
+        let fits = captured.stride.is_none_or(|stride| end <= stride);
+        self.ensure(is_free, Code::Overlap, span, "this output overlaps another in its feedback buffer")?;
         self.ensure(fits, Code::Layout, span, "this output ends past its buffer's `xfb_stride`")?;
         Ok(TransformFeedback { buffer, stride: 0, offset: Some(offset) })
     }
@@ -86,8 +99,7 @@ impl Checker<'_> {
     }
 
     pub fn settle_feedback_strides(&mut self) {
-        let strides =
-            self.feedback.buffers.map(|it| it.stride.unwrap_or(layout::align_up(it.end, it.alignment.max(1))));
+        let strides = self.feedback.buffers.each_ref().map(Buffer::final_stride);
         let types = &mut self.module.types;
         for global in self.module.globals.values_mut().filter(|global| global.interface.feedback.is_some()) {
             let members = match types.kind(types.innermost(global.ty)) {

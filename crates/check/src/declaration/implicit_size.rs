@@ -80,7 +80,7 @@ impl Checker<'_> {
 
     /// Whether this declaration only repeats an earlier one of an array without a size, perhaps to give it one.
     pub(super) fn redeclare_with_size(&mut self, name: Name, ty: Type) -> Checked<bool> {
-        match self.scopes.lookup(name.symbol).map(|declared| declared.entity) {
+        match self.scopes.lookup_here(name.symbol).map(|declared| declared.entity) {
             Some(Entity::Variable(variable)) if variable.member.is_none() => {
                 self.give_size(variable.pointer, ty, name.span)
             }

@@ -67,14 +67,15 @@ impl Checker<'_> {
         self.ensure(base != Type::VOID, Code::MisplacedType, span, "a variable cannot be `void`")?;
         let ty = self.with_dimensions(base, declarator.dimensions)?;
         let declaring = Declaring { declarator, ty, written, relaxed_precision: self.is_relaxed(ty, written, span)? };
-        if !self.scopes.is_global() {
-            return self.local_variable(&declaring, home);
-        }
-        if self.text(declarator.name.symbol).starts_with("gl_") {
+        if self.scopes.is_global() && self.text(declarator.name.symbol).starts_with("gl_") {
             return self.redeclare_builtin(declarator.name, ty, written);
         }
         if self.redeclare_with_size(declarator.name, ty)? {
-            return Ok(());
+            let message = "an array that is declared again cannot be initialised";
+            return self.ensure(declarator.initialiser.is_none(), Code::Redeclared, span, message);
+        }
+        if !self.scopes.is_global() {
+            return self.local_variable(&declaring, home);
         }
         match written.kinds & Kinds::STORAGE {
             Kinds::UNIFORM => self.uniform_variable(&declaring),

@@ -91,7 +91,7 @@ impl Checker<'_> {
             Op::Access { .. } => operands[1..].iter().all(|&index| self.module.is_constant(index)),
             // The condition may be there to keep a divisor from zero, or an index in range.
             Op::Math { op: Math::Div | Math::Mod, .. } if self.ty(instruction).shape().scalar.is_integer() => {
-                self.is_constant(operands[1]) || self.specialization.wanted
+                self.module.is_constant(operands[1]) || self.specialization.wanted
             }
             op => matches!(
                 op,

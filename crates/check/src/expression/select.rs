@@ -48,14 +48,21 @@ impl Checker<'_> {
         Ok(Operand::Place(place))
     }
 
-    /// The value of a constant index.
+    /// The value of an index, if it is a constant within `length`.
     fn index_in_range(&mut self, index: Value, length: Length, span: Span) -> Checked<Option<u32>> {
         let Some(known) = self.module.integer(index) else { return Ok(None) };
         let bound = if let Length::Fixed(count) = length { count } else { i32::MAX as u32 };
-        match u32::try_from(known) {
-            Ok(known) if known < bound => Ok(Some(known)),
-            _ => Err(self.error(Code::OutOfRange, span, format!("index {known} is not between 0 and {}", bound - 1))),
+        if let Some(known) = u32::try_from(known).ok().filter(|&known| known < bound) {
+            return Ok(Some(known));
         }
+        let message = format!("index {known} is not between 0 and {}", bound - 1);
+        if !self.has_frozen_constants() {
+            return Err(self.error(Code::OutOfRange, span, message));
+        }
+        // The index or the length may come from one, as in `if (N > 2) taps[2] = 0.0;`, which is valid for any `N`.
+        let help = "this is harmless if it is never reached with these values of the specialization constants";
+        self.report(Diagnostic::warning(Code::OutOfRange, span, message).with_help(help));
+        Ok(None)
     }
 
     pub fn is_descriptor_array(&self, place: &Place) -> bool {

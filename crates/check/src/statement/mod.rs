@@ -5,7 +5,7 @@ mod loops;
 mod switch;
 
 use texelc_grammar::Extension;
-use texelc_grammar::ast::{Attribute, ExprId, List, StmtId, StmtKind};
+use texelc_grammar::ast::{Attribute, Expr, ExprId, ExprKind, List, Name, StmtId, StmtKind};
 use texelc_ir::{Block, Control, ControlKind, Hint, Op, Span, Type, Value};
 use texelc_source::{Code, Diagnostic};
 
@@ -26,7 +26,7 @@ impl Checker<'_> {
     fn statement_kind(&mut self, id: StmtId, span: Span) -> Checked<()> {
         match self.ast[id].kind {
             StmtKind::Empty => {}
-            StmtKind::Expression(expression) => _ = self.expression(expression)?,
+            StmtKind::Expression(expression) => self.expression_statement(expression)?,
             StmtKind::Declaration(declaration) => self.declaration(declaration, None),
             StmtKind::Block(list) => self.scoped(|this| this.statements(list)),
             StmtKind::If { .. } => self.if_chain(id),
@@ -62,6 +62,16 @@ impl Checker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `float;` parses as an expression, but is a declaration of nothing.
+    fn expression_statement(&mut self, id: ExprId) -> Checked<()> {
+        match self.ast[id] {
+            Expr { kind: ExprKind::Name(symbol), span } if self.constructed_type(Name { symbol, span })?.is_some() => {
+                Ok(())
+            }
+            _ => self.expression(id).map(drop),
+        }
     }
 
     /// The body of an `if` or a loop, whose braces add nothing to the scope that the caller opened.

@@ -5,6 +5,9 @@ void main() {
     for (int i = 0; bool more = i < 2; i += int(more)) { continue; }
     do { if (i > 0) continue; } while (false);
     switch (i) { case 0: int late; case 1u: late = 1; break; default: }
+    float; vec2;
+    int grows[]; int grows[3]; grows[i] = grows.length();
+    int again[]; int again[1] = int[](1); // error: Redeclared
     int i; // error: Redeclared
     for (int j = 0; j < 1; j++) { int j; } // error: Redeclared
     for (;; inner++) { int inner; } // error: UnknownName
