@@ -1,6 +1,8 @@
 //! Identifiers that are the shader's own wherever OpenCL C and its drivers' headers leave them free.
 
-use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const KEYWORDS: &str = "\
     alignas alignof asm auto bool break case complex const constant constexpr continue default do else enum extern \
@@ -29,15 +31,17 @@ const PREFIXES: &str = "\
     read_image sub_group_ vload vstore work_group_ write_image";
 
 fn is_reserved(name: &str) -> bool {
-    let listed = |words: &str, name: &str| words.split(' ').any(|word| word == name);
+    static LISTS: LazyLock<[FxHashSet<&str>; 4]> =
+        LazyLock::new(|| [KEYWORDS, FUNCTIONS, TYPES, PREFIXES].map(|list| list.split(' ').collect()));
+    let [keywords, functions, types, prefixes] = &*LISTS;
     let without_size = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == 'x');
     let looks_like_macro = name.len() > 2 && name.bytes().take(3).all(|byte| !byte.is_ascii_lowercase());
     looks_like_macro
         || name.ends_with("_t")
-        || listed(KEYWORDS, name)
-        || listed(FUNCTIONS, name)
-        || listed(TYPES, without_size)
-        || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+        || keywords.contains(name)
+        || functions.contains(name)
+        || types.contains(without_size)
+        || prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// The identifiers of one scope, each with the number of names that have been made from it.
