@@ -141,19 +141,21 @@ fn line_comment(lexer: &mut Lexer<Kind>) -> Kind {
     loop {
         let rest = lexer.remainder();
         let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-        let last = end.checked_sub(1).filter(|&last| !ends_mid_character(&rest[..last]));
-        let Some(next_line) = last.and_then(|last| Some(last + continuation_length(&rest[last..])?)) else {
+        let last = end.saturating_sub(1);
+        let Some(length) = continuation_length(&rest[last..]).filter(|_| !ends_mid_character(&rest[..last])) else {
             lexer.bump(end);
             return kind;
         };
-        lexer.bump(next_line);
+        lexer.bump(last + length);
         kind = Kind::ContinuedComment;
     }
 }
 
-/// In Shift JIS, GBK and Big5, a character may end in the byte of a backslash. Its first byte decodes as U+FFFD.
+/// In Shift JIS, GBK and Big5, a character may end in the byte of a backslash. Text in them decodes to U+FFFD, mixed
+/// with whatever pairs of bytes happen to be UTF-8.
 fn ends_mid_character(bytes: &[u8]) -> bool {
-    bytes.ends_with("\u{fffd}".as_bytes())
+    let foreign = bytes.rsplit(u8::is_ascii).next().unwrap_or_default();
+    memchr::memmem::find(foreign, "\u{fffd}".as_bytes()).is_some()
 }
 
 fn block_comment(lexer: &mut Lexer<Kind>) -> Kind {

@@ -19,6 +19,8 @@ fn files_as_people_save_them_give_the_same_module() {
         format!("/*\n * © 2024\n */\n\n// ぼかし\n{}", FILL.trim_end()).into_bytes(),
         // In Shift JIS the second byte of this character is that of a backslash.
         [b"// \x94\x5c\n", FILL.as_bytes()].concat(),
+        // The same character after one whose last byte joins its first in valid UTF-8.
+        [b"// \x89\xc2\x94\x5c\n", FILL.as_bytes()].concat(),
         FILL.replace("main", "ma\\\r\nin").replace("#version ", "#version \\\n").into_bytes(),
     ] {
         project.write("a.comp", bytes);
