@@ -19,22 +19,10 @@ pub enum Words {
 }
 
 impl Words {
+    /// The bytes of the output file.
     pub fn format(&self, words: &[u32]) -> Vec<u8> {
-        let numbers = |per_line: usize, line_break: &str| {
-            let mut text = String::new();
-            for (index, word) in words.iter().enumerate() {
-                text.push_str(if index == 0 {
-                    ""
-                } else if index % per_line == 0 {
-                    line_break
-                } else {
-                    ","
-                });
-                text.push_str("0x");
-                text.extend((0..8).rev().filter_map(|digit| char::from_digit(word >> (4 * digit) & 0xf, 16)));
-            }
-            text
-        };
+        let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
+        let numbers = |per_line, line_break| words.chunks(per_line).map(line).collect::<Vec<_>>().join(line_break);
         match self {
             Words::Binary => texelc::spirv_bytes(words),
             Words::Numbers => format!("{}\n", numbers(4, ",\n")).into(),
@@ -52,14 +40,15 @@ pub fn make_rule<'a>(target: &str, files: impl Iterator<Item = &'a str>) -> Resu
     Ok(format!("{target}:{}\n", prerequisites.collect::<Result<String, String>>()?))
 }
 
+/// `path` as one word of a rule, unless it holds what no escape makes safe.
 pub fn escape_for_make(path: &str) -> Result<String, String> {
+    // Make would run what follows `;` or `!=` as a command, and a last backslash would join the next name on.
+    if path.contains(char::is_control) || path.contains(';') || path.contains("!=") || path.ends_with('\\') {
+        return Err(format!("a Make rule cannot name {path:?}: Make would take part of it for its own syntax"));
+    }
     let mut escaped = String::new();
     for character in path.chars() {
         match character {
-            // Make would run the rest of the name as a command.
-            _ if character == ';' || character.is_control() => {
-                return Err(format!("a Make rule cannot name {path:?}, which holds {character:?}"));
-            }
             '$' => escaped.push('$'),
             // On Windows it follows a drive's letter, where Make expects it.
             ':' if cfg!(windows) => {}
@@ -79,6 +68,7 @@ pub fn is_special(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
+/// A reader that has gone, as `head` does, is no fault.
 pub fn write_stdout(bytes: &[u8]) -> Result<(), String> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {

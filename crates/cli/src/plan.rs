@@ -10,6 +10,7 @@ use texelc::{Language, Options, Stage};
 use crate::flags::{Flags, MessageFormat, Target, WordFormat};
 use crate::output::{STANDARD_STREAM, Words};
 
+/// All that one command compiles.
 pub struct Plan {
     pub options: Options,
     pub product: Product,
@@ -17,6 +18,7 @@ pub struct Plan {
     pub jobs: Vec<Job>,
 }
 
+/// What each input becomes.
 pub enum Product {
     Preprocessed,
     /// The Make rule alone.
@@ -28,6 +30,7 @@ pub enum Product {
     Ir,
 }
 
+/// One input, and the files that it gives.
 pub struct Job {
     pub input: PathBuf,
     pub stage: Option<Stage>,
@@ -44,6 +47,7 @@ pub enum RuleTarget {
     File(PathBuf),
 }
 
+/// Where a job's main output goes.
 #[derive(Clone)]
 pub enum Destination {
     Nowhere,
@@ -55,6 +59,7 @@ pub enum Destination {
 impl Plan {
     pub fn new(flags: Flags, matches: &ArgMatches, only_check: bool) -> Result<Plan, String> {
         let product = product(&flags)?;
+        check_not_a_command(&flags.inputs)?;
         check_counts(&flags, &product, only_check)?;
         let jobs: Vec<Job> = flags
             .inputs
@@ -95,6 +100,9 @@ fn product(flags: &Flags) -> Result<Product, String> {
     if (flags.mfmt.is_some() || flags.variable.is_some()) && !matches!(product, Product::Spirv(_) | Product::Rule) {
         return Err("`-mfmt` and `--vn` apply only to SPIR-V words".into());
     }
+    if flags.assembly && target != Target::Spirv {
+        return Err("`-S` applies only to SPIR-V".into());
+    }
     if flags.flip_y && !matches!(target, Target::Wgsl | Target::Msl | Target::Hlsl) {
         return Err("`--flip-y` applies only to WGSL, MSL and HLSL".into());
     }
@@ -102,6 +110,16 @@ fn product(flags: &Flags) -> Result<Product, String> {
         return Err("`--reflect` cannot go with `-E` or `-M`, which do not compile".into());
     }
     Ok(product)
+}
+
+/// `texelc compile a.comp` would otherwise be told that two inputs cannot be linked.
+fn check_not_a_command(inputs: &[PathBuf]) -> Result<(), String> {
+    match inputs {
+        [first, _, ..] if first != STANDARD_STREAM && first.extension().is_none() && !first.exists() => {
+            Err(format!("`{}` is neither a file nor a command: `texelc --help` lists the commands", first.display()))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_counts(flags: &Flags, product: &Product, only_check: bool) -> Result<(), String> {
@@ -126,8 +144,8 @@ fn check_counts(flags: &Flags, product: &Product, only_check: bool) -> Result<()
 fn stages(flags: &Flags, matches: &ArgMatches) -> Vec<Option<Stage>> {
     let positions = |id| matches.indices_of(id).into_iter().flatten();
     let stage_positions: Vec<usize> = positions("stages").collect();
-    let stage = |(position, input): (usize, &PathBuf)| match stage_positions.partition_point(|&other| other < position)
-    {
+    let stages_before = |position| stage_positions.partition_point(|&other| other < position);
+    let stage = |(position, input): (usize, &PathBuf)| match stages_before(position) {
         0 => flags.stages.first().copied().filter(|_| !has_stage_extension(input)),
         count => Some(flags.stages[count - 1]),
     };
@@ -147,7 +165,7 @@ fn job(flags: &Flags, product: &Product, input: &Path, stage: Option<Stage>, onl
         (None, Product::Spirv(_)) if !flags.separately && flags.inputs.len() == 1 => Destination::Path("a.spv".into()),
         (None, _) => Destination::Path(own_name.clone()),
     };
-    let target = flags.output.clone().filter(|_| !flags.only_rule).unwrap_or(own_name);
+    let target = flags.output.clone().filter(|path| !flags.only_rule && path != STANDARD_STREAM).unwrap_or(own_name);
     Job {
         input: input.to_owned(),
         stage,

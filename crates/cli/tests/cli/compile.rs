@@ -179,6 +179,8 @@ fn dependency_rules_escape_their_paths() {
     assert_eq!(project.text("rule"), format!("$(OUT): {files}"));
     project.output("-MD src/a.comp -o $.spv");
     assert_eq!(project.text("$.spv.d"), format!("$$.spv: {files}"));
+    project.output("-MD src/a.comp -o -");
+    assert_eq!(project.text("a.comp.spv.d"), format!("a.comp.spv: {files}"));
 }
 
 #[test]
@@ -215,6 +217,8 @@ fn bad_usage_is_named_and_writes_nothing() {
         ("--target-env=vulkan9 a.comp", "'vulkan9'"),
         ("--vn a;b a.comp", "identifier"),
         ("-S -mfmt=c a.comp", "`-mfmt`"),
+        ("-S a.comp -o a.cl", "`-S` applies only to SPIR-V"),
+        ("compile a.comp", "`compile` is neither a file nor a command"),
         ("-MF rule a.comp", "need `-M` or `-MD`"),
         ("a.comp b/a.comp", "pass `-c`"),
         ("-c a.comp b/a.comp -o c", "a single input"),

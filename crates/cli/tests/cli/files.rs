@@ -44,9 +44,9 @@ fn names_may_have_spaces_accents_and_capitals() {
 
 #[test]
 fn a_name_cannot_add_to_a_dependency_rule() {
-    let project = Project::new(&[(r"a:b\ c.comp", EMPTY), ("d;e.comp", EMPTY), ("f\ng.comp", EMPTY)]);
+    let project = Project::new(&[r"a:b\ c.comp", "d;e.comp", "f\ng.comp", "h!=i.comp"].map(|name| (name, EMPTY)));
     assert_eq!(project.shell("texelc -M -MT x a*").stdout, b"x: a\\:b\\\\\\ c.comp\n");
-    for name in ["d*", "f*"] {
+    for name in ["d*", "f*", "h*"] {
         assert!(project.shell(&format!("texelc -MD {name} -o x")).stderr.contains("a Make rule cannot name"));
         assert_eq!(project.shell(&format!("texelc {name} -o x")).status, 0);
     }
