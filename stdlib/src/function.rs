@@ -13,25 +13,30 @@ pub struct Overload {
     pub(crate) parameter_count: u8,
     pub(crate) result: u16,
     pub(crate) operation: u16,
+    /// With those for computing with its parameters' types.
     pub requirements: Requirements,
 }
 
 impl Overload {
+    /// In order.
     #[inline]
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = &'static Parameter> + Clone + use<> {
         let list = &tables::PARAMETER_LISTS[self.first_parameter as usize..][..self.parameter_count.into()];
         list.iter().map(|&index| &tables::PARAMETERS[usize::from(index)])
     }
 
+    /// The type that it returns.
     pub fn result(&self) -> BuiltinType {
         tables::RESULTS[usize::from(self.result)]
     }
 
+    /// What a call of it becomes.
     pub fn operation(&self) -> Operation {
         tables::OPERATIONS[usize::from(self.operation)]
     }
 }
 
+/// One parameter of an [`Overload`].
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub ty: BuiltinType,
@@ -44,6 +49,7 @@ pub struct Parameter {
     pub role: TextureOperands,
 }
 
+/// How an argument reaches a function, built-in or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {
     In,

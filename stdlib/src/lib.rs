@@ -2,6 +2,11 @@
 //!
 //! They are declared in `builtins/`, one line for each family of overloads; `builtins/prelude.glsl` explains the
 //! notation. The build script expands those files into static tables, so nothing is parsed or allocated at run time.
+//!
+//! ```
+//! let Some(texelc_stdlib::Builtin::Function(overloads)) = texelc_stdlib::lookup("cross") else { panic!() };
+//! assert_eq!(overloads[0].result().to_string(), "vec3");
+//! ```
 
 mod function;
 mod requirement;
@@ -51,6 +56,7 @@ pub enum BuiltinType {
     AtomicCounter,
 }
 
+/// A built-in input or output.
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
     pub ty: BuiltinType,
@@ -60,6 +66,7 @@ pub struct Variable {
     pub requirements: Requirements,
 }
 
+/// The builtin of this name, whether or not a given shader has it.
 pub fn lookup(name: &str) -> Option<&'static Builtin> {
     tables::BUILTINS.get(name)
 }
@@ -75,6 +82,7 @@ pub fn arithmetic(scalar: Scalar) -> Requirements {
 }
 
 impl BuiltinType {
+    /// The same type in a module.
     pub fn intern(self, types: &mut Types) -> Type {
         match self {
             BuiltinType::Plain(ty) => ty,

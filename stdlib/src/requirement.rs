@@ -26,15 +26,14 @@ pub struct Environment {
     pub dialect: Dialect,
 }
 
+/// One condition on an [`Environment`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Requirement {
     /// At least the version of the shader's profile, or one of the extensions.
-    Language {
-        desktop: u16,
-        es: u16,
-        extensions: ExtensionSet,
-    },
+    Language { desktop: u16, es: u16, extensions: ExtensionSet },
+    /// One of these stages.
     Stage(&'static [Stage]),
+    /// This dialect, or [`Dialect::Either`].
     Dialect(Dialect),
 }
 
@@ -43,22 +42,26 @@ pub enum Requirement {
 pub struct Requirements(pub(crate) u16);
 
 impl Requirement {
+    /// From these versions on, or with one of the extensions. [`Version::NEVER`] stands for no version.
     pub const fn since(desktop: u16, es: u16, extensions: &[Extension]) -> Requirement {
         Requirement::Language { desktop, es, extensions: ExtensionSet::of(extensions) }
     }
 
+    /// Only with this extension.
     pub const fn extension(extension: Extension) -> Requirement {
         Requirement::since(Version::NEVER, Version::NEVER, &[extension])
     }
 }
 
 impl Requirements {
+    /// Each of them.
     pub fn list(self) -> &'static [Requirement] {
         tables::REQUIREMENTS[usize::from(self.0)]
     }
 }
 
 impl Environment {
+    /// Whether the requirement holds here.
     #[inline]
     pub fn meets(&self, requirement: Requirement) -> bool {
         match requirement {
@@ -70,11 +73,13 @@ impl Environment {
         }
     }
 
+    /// The requirement to tell the user about, if any does not hold.
     #[inline]
     pub fn first_unmet(&self, requirements: Requirements) -> Option<Requirement> {
         requirements.list().iter().copied().find(|&requirement| !self.meets(requirement))
     }
 
+    /// Whether all of them hold.
     pub fn has(&self, requirements: Requirements) -> bool {
         self.first_unmet(requirements).is_none()
     }

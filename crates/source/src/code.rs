@@ -14,8 +14,10 @@ macro_rules! codes {
         }
 
         impl Code {
+            /// In order of their numbers.
             pub const ALL: &[Code] = &[$(Code::$name,)*];
 
+            /// What it means, in one line.
             pub fn summary(self) -> &'static str {
                 match self {
                     $(Code::$name => $summary,)*

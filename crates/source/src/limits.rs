@@ -5,7 +5,9 @@
 pub struct Limit {
     /// The stage or target that has it.
     pub area: &'static str,
+    /// What is counted.
     pub what: &'static str,
+    /// The largest count that is accepted.
     pub most: u64,
 }
 
@@ -13,6 +15,7 @@ macro_rules! limits {
     ($($area:literal { $(#[doc = $what:literal] $name:ident: $ty:ty = $most:expr;)* })*) => {
         $($(#[doc = $what] pub const $name: $ty = $most;)*)*
 
+        /// Every limit, grouped by area.
         pub const ALL: &[Limit] = &[$($(Limit { area: $area, what: $what, most: $name as u64 },)*)*];
     };
 }

@@ -1,3 +1,5 @@
+//! Collecting diagnostics, and cutting a flood of them short.
+
 use crate::{Code, Diagnostic, limits};
 
 /// The diagnostics of one stage, up to [`limits::DIAGNOSTICS`] of each severity.
@@ -28,6 +30,7 @@ impl Log {
         }
     }
 
+    /// Whether any error has been pushed.
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }
@@ -37,6 +40,7 @@ impl Log {
         self.errors > limits::DIAGNOSTICS
     }
 
+    /// The diagnostics, in the order in which they were pushed.
     pub fn into_vec(self) -> Vec<Diagnostic> {
         self.list
     }

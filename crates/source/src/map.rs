@@ -13,6 +13,7 @@ pub struct SourceMap {
     files: Vec<SourceFile>,
 }
 
+/// One reading of a file: its text, and where that lies among the offsets.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     name: Arc<str>,
@@ -35,7 +36,9 @@ struct Renumbering {
 /// A line as the user counts it: from one, and after `#line`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Line<'a> {
+    /// The file's name, or the name or number that `#line` gave it.
     pub file: &'a str,
+    /// It can be zero only after `#line 0`.
     pub number: u32,
 }
 
@@ -60,6 +63,7 @@ impl SourceMap {
         file.renumberings.push(Renumbering { first_index: file.line_index(offset) + 1, line, name });
     }
 
+    /// In the order of reading.
     pub fn files(&self) -> &[SourceFile] {
         &self.files
     }
@@ -69,10 +73,12 @@ impl SourceMap {
         self.files.partition_point(|file| file.start <= offset).checked_sub(1)
     }
 
+    /// The file that holds `offset`.
     pub fn file(&self, offset: u32) -> Option<&SourceFile> {
         self.file_index(offset).map(|index| &self.files[index])
     }
 
+    /// The line that holds `offset`.
     pub fn line(&self, offset: u32) -> Option<Line<'_>> {
         self.file(offset).map(|file| file.line(file.line_index(offset)))
     }
@@ -91,10 +97,12 @@ impl SourceMap {
 }
 
 impl SourceFile {
+    /// The name under which it was read, whatever `#line` says.
     pub fn name(&self) -> &Arc<str> {
         &self.name
     }
 
+    /// All of it, without a byte order mark.
     pub fn text(&self) -> &Arc<str> {
         &self.text
     }
@@ -104,6 +112,7 @@ impl SourceFile {
         self.start
     }
 
+    /// The offset after the last byte.
     pub fn end(&self) -> u32 {
         self.start + self.text.len() as u32
     }
@@ -125,6 +134,7 @@ impl SourceFile {
         Some(*starts.get(index)? as usize..starts.get(index + 1).map_or(self.text.len(), |&end| end as usize))
     }
 
+    /// What the user calls the line with this index.
     pub fn line(&self, index: usize) -> Line<'_> {
         let applied = self.renumberings.partition_point(|renumbering| renumbering.first_index <= index);
         match self.renumberings[..applied].last() {

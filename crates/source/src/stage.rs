@@ -1,12 +1,18 @@
+//! The stages that texelc compiles, and their names.
+
 /// The pipeline stage that a shader is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
+    /// Runs for each vertex.
     Vertex,
+    /// Runs for each fragment.
     Fragment,
+    /// Runs in workgroups, outside any render pass. Only these shaders become OpenCL C.
     Compute,
 }
 
 impl Stage {
+    /// Every stage.
     pub const ALL: [Stage; 3] = [Stage::Vertex, Stage::Fragment, Stage::Compute];
 
     /// The stage with this name, or with this file extension: `compute` or `comp`, in either case.
@@ -16,6 +22,7 @@ impl Stage {
         Stage::ALL.into_iter().find(is_named)
     }
 
+    /// The usual extension of its files, without the dot.
     pub fn extension(self) -> &'static str {
         match self {
             Stage::Vertex => "vert",
@@ -24,6 +31,7 @@ impl Stage {
         }
     }
 
+    /// As `#pragma shader_stage` spells it.
     pub fn name(self) -> &'static str {
         match self {
             Stage::Vertex => "vertex",

@@ -11,6 +11,7 @@ use crate::{Diagnostics, Includes, Options, compile_spirv, read_source, stage};
 /// What [`compile_folder`] wrote and read.
 #[derive(Debug, Default)]
 pub struct Built {
+    /// The `.spv` files, in order of their shaders' paths.
     pub outputs: Vec<PathBuf>,
     /// The folder, and every file that a shader includes.
     pub inputs: BTreeSet<PathBuf>,
@@ -28,10 +29,17 @@ impl Built {
     }
 }
 
+/// Why [`compile_folder`] failed.
 #[derive(thiserror::Error)]
 pub enum Error {
+    /// A file or folder could not be read or written.
     #[error("{}: {source}", path.display())]
-    File { path: PathBuf, source: io::Error },
+    File {
+        /// Which one.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
     /// The diagnostics of each shader that failed.
     #[error("shaders failed to compile\n{}", .0.iter().map(ToString::to_string).collect::<String>())]
     Compile(Vec<Diagnostics>),

@@ -1,3 +1,5 @@
+//! The errors and warnings of a compilation, as data, as text and as JSON.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -29,8 +31,11 @@ pub struct Diagnostics {
 /// A place in the source, after `#line`. Lines and columns count from one, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Location<'a> {
+    /// The name of the [`Source`](crate::Source), or the one that `#line` gave it.
     pub file: &'a str,
+    /// From one.
     pub line: u32,
+    /// From one, with a tab counting as one.
     pub column: u32,
 }
 
@@ -65,18 +70,22 @@ impl Diagnostics {
         Diagnostics { list, sources: self.sources.clone(), name: self.name.clone() }
     }
 
+    /// Errors and warnings together, in the order of their finding.
     pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
         self.list.iter()
     }
 
+    /// Whether there is neither an error nor a warning.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }
 
+    /// Whether any of them is an error. That holds for every `Err` of this crate.
     pub fn has_errors(&self) -> bool {
         self.iter().any(Diagnostic::is_error)
     }
 
+    /// The text that the spans point into.
     pub fn sources(&self) -> &SourceMap {
         &self.sources
     }

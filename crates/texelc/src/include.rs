@@ -62,6 +62,7 @@ pub enum Includes {
     None,
     /// In these folders, in order. A path in quotes is tried beside the including file first.
     Folders(Vec<PathBuf>),
+    /// Whatever this function gives: see [`Includes::callback`].
     Callback(Arc<Callback>),
 }
 

@@ -17,6 +17,8 @@
 //! # Ok::<(), texelc::Diagnostics>(())
 //! ```
 
+#![warn(missing_docs)]
+
 pub mod build;
 mod diagnostics;
 mod include;
@@ -54,6 +56,10 @@ pub use texelc_spirv as spirv;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/reflection.md")]
+struct ReflectionManual;
 
 #[cfg(all(doctest, feature = "naga"))]
 #[doc = include_str!("../../../docs/naga.md")]

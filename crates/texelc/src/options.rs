@@ -1,6 +1,9 @@
-use crate::{Includes, SpirvVersion, Stage, Version};
+//! What the caller can choose.
+
 use texelc_check as check;
 use texelc_passes::lower;
+
+use crate::{Includes, SpirvVersion, Stage, Version};
 
 /// How to compile. The default is that of glslc: Vulkan 1.0, with no optimisation.
 #[derive(Clone, Debug, Default)]
@@ -11,7 +14,9 @@ pub struct Options {
     pub version: Option<Version>,
     /// Macros, as pairs of name and replacement.
     pub defines: Vec<(String, String)>,
+    /// Where `#include` looks. By default it finds nothing.
     pub includes: Includes,
+    /// Whether warnings are kept, dropped or made errors.
     pub warnings: Warnings,
 
     /// What consumes the SPIR-V. It also decides between the Vulkan and the OpenGL dialect of GLSL.
@@ -23,9 +28,10 @@ pub struct Options {
     /// Gives a location to each input, output and plain uniform that has none.
     pub auto_map_locations: bool,
     /// Turns all specialization constants into plain ones, with these values or else their defaults.
-    /// OpenCL output always does.
+    /// OpenCL output always does. As in Vulkan, a value for a constant that the shader lacks has no effect.
     pub specialization: Option<Vec<check::Override>>,
 
+    /// Runs the optimising passes, and leaves names out of the SPIR-V.
     pub optimise: bool,
     /// Puts names, lines and the source text in the SPIR-V.
     pub debug: bool,
@@ -41,6 +47,7 @@ pub struct Options {
 
     /// For OpenCL: the form of each image, and what is known of the device and of the bound resources.
     pub lowering: lower::Options,
+    /// For OpenCL: the kind of device that the kernel is shaped for.
     pub tune: Tune,
 }
 
@@ -52,14 +59,21 @@ impl Options {
     }
 }
 
+/// The API that consumes the SPIR-V.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Environment {
+    /// Vulkan 1.0, with SPIR-V 1.0.
     #[default]
     Vulkan1_0,
+    /// Vulkan 1.1, with SPIR-V 1.3: the first that has subgroup operations.
     Vulkan1_1,
+    /// Vulkan 1.2, with SPIR-V 1.5.
     Vulkan1_2,
+    /// Vulkan 1.3, with SPIR-V 1.6.
     Vulkan1_3,
+    /// Vulkan 1.4, with SPIR-V 1.6.
     Vulkan1_4,
+    /// OpenGL 4.5 with `GL_ARB_gl_spirv`, and SPIR-V 1.0.
     OpenGl4_5,
 }
 
@@ -74,15 +88,19 @@ impl Environment {
         }
     }
 
+    /// Whether shaders for it are in the OpenGL dialect of GLSL.
     pub fn is_opengl(self) -> bool {
         self == Environment::OpenGl4_5
     }
 }
 
+/// What becomes of warnings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Warnings {
+    /// They come with the output, or among the errors.
     #[default]
     Report,
+    /// They are dropped.
     Ignore,
     /// Each warning is an error.
     Deny,

@@ -12,14 +12,18 @@ use crate::{Code, Diagnostic, Diagnostics, Images, Options, Source, Stage, Tune,
 /// What a compilation made, and its warnings. [`Diagnostics::files`] lists the files that it read.
 #[derive(Clone, Debug)]
 pub struct Compiled<T> {
+    /// The words, the text or the program.
     pub output: T,
+    /// It holds no errors.
     pub warnings: Diagnostics,
 }
 
 /// An OpenCL C program, and how to call its kernel.
 #[derive(Clone, Debug)]
 pub struct OpenCl {
+    /// The text for `clCreateProgramWithSource`.
     pub source: String,
+    /// Its arguments, its work sizes and what it needs from the device.
     pub kernel: Kernel,
 }
 
@@ -92,6 +96,7 @@ pub struct Shader {
     pub module: Module,
     /// The version of GLSL that it is written in.
     pub version: Version,
+    /// The warnings so far, with the text that the module's spans point into.
     pub warnings: Diagnostics,
     /// The back ends read these when they run.
     pub options: Options,
@@ -216,10 +221,12 @@ impl Shader {
 #[derive(Clone, Debug)]
 pub struct Lowered {
     shader: Shader,
+    /// The arguments that the resources have become.
     pub kernel: Kernel,
 }
 
 impl Lowered {
+    /// The lowered IR, for passes of your own.
     pub fn module(&mut self) -> &mut Module {
         &mut self.shader.module
     }

@@ -6,16 +6,21 @@ use texelc_passes::adapt::{self, Resources, Target};
 use crate::reflect::{BufferSizes, Reflection};
 use crate::{Compiled, Diagnostics, Options, Shader, Source};
 
+/// A shading language that texelc writes through naga.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
+    /// WebGPU's.
     Wgsl,
+    /// Metal's.
     Msl,
+    /// Direct3D's.
     Hlsl,
 }
 
 /// A shader in another language.
 #[derive(Clone, Debug)]
 pub struct Translated {
+    /// Its text.
     pub source: String,
     /// What to bind, with the resources that the translation added.
     pub reflection: Reflection,
@@ -24,7 +29,9 @@ pub struct Translated {
 /// A module that naga's validator has accepted, for `wgpu::ShaderSource::Naga`.
 #[derive(Debug)]
 pub struct NagaModule {
+    /// The shader in naga's IR.
     pub module: naga::Module,
+    /// What the validator found, which naga's back ends ask for.
     pub info: naga::valid::ModuleInfo,
     /// What to bind, with the resources that the translation added.
     pub reflection: Reflection,

@@ -11,13 +11,27 @@ use super::{Binding, Global, Reflection, json};
 #[serde(tag = "as", rename_all = "snake_case")]
 pub enum Added {
     /// The sampler of the combined image `of`, which has become a texture.
-    Sampler { of: String },
+    Sampler {
+        /// The image's name.
+        of: String,
+    },
     /// One element of the array of descriptors `of`.
-    Element { of: String, index: u32 },
+    Element {
+        /// The array's name.
+        of: String,
+        /// Which element.
+        index: u32,
+    },
     /// The texture or sampler `of` once more, for the uses that do not compare depths.
-    Uncompared { of: String },
+    Uncompared {
+        /// The name of the resource that it repeats.
+        of: String,
+    },
     /// It is declared, but at the binding `from`, which another resource has too.
-    Moved { from: u32 },
+    Moved {
+        /// The binding that the shader gives it.
+        from: u32,
+    },
     /// The push constants, as a uniform block.
     PushConstants,
     /// OpenGL's uniforms outside blocks, as one block.
@@ -29,7 +43,9 @@ pub enum Added {
 /// For MSL: a buffer that holds a `uint` for each of `buffers`, which is its size in bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct BufferSizes {
+    /// Its index among the buffers.
     pub slot: u8,
+    /// In the order of their sizes.
     #[serde(serialize_with = "json::bindings")]
     pub buffers: Vec<Binding>,
 }

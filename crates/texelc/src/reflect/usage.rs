@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use texelc_ir::{
-    AtomicOp, Global, GlobalData, ImageClass, Length, Module, Op, Packing, Scalar, Space, TextureAction, TypeKind,
+    AtomicOp, BuiltIn, Global, GlobalData, ImageClass, Length, Module, Op, Packing, Scalar, TextureAction, TypeKind,
     Value,
 };
 
@@ -121,8 +121,7 @@ impl Survey<'_> {
         self.need(Feature::RuntimeDescriptorArrays, matches!(types.as_array(data.ty), Some((_, Length::Runtime))));
         let layout = self.module.pointer_type(data.pointer).layout;
         self.need(Feature::ScalarLayout, layout.is_some_and(|layout| layout.packing == Packing::Scalar));
-        let builtin = data.interface.builtin.filter(|_| data.space == Space::Input);
-        self.need(Feature::Subgroups, builtin.is_some_and(|builtin| format!("{builtin:?}").contains("Subgroup")));
+        self.need(Feature::Subgroups, data.interface.builtin.is_some_and(describes_subgroups));
         if let Some(image) = types.as_image(types.innermost(data.ty)) {
             self.need(Feature::Int64Images, image.texel.bits() == 64);
             self.need(Feature::ExtendedFormats, image.format.is_some_and(|format| format.is_extended()));
@@ -134,6 +133,12 @@ impl Survey<'_> {
             self.need(Feature::RectImages, image.is_rect());
         }
     }
+}
+
+fn describes_subgroups(builtin: BuiltIn) -> bool {
+    use BuiltIn::*;
+    matches!(builtin, NumSubgroups | SubgroupId | SubgroupSize | SubgroupLocalInvocationId)
+        || matches!(builtin, SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask)
 }
 
 /// Adds what `op` does to the memory that its pointer operand names.
