@@ -175,9 +175,12 @@ pub struct ExtensionSet(u128);
 const _: () = assert!(Extension::ALL.len() <= u128::BITS as usize);
 
 impl ExtensionSet {
+    /// No extension.
     pub const EMPTY: ExtensionSet = ExtensionSet(0);
+    /// Every extension that texelc supports.
     pub const ALL: ExtensionSet = ExtensionSet::of(Extension::ALL);
 
+    /// Just these, without those that they imply.
     pub const fn of(mut extensions: &[Extension]) -> ExtensionSet {
         let mut set = ExtensionSet::EMPTY;
         while let [first, rest @ ..] = extensions {
@@ -187,30 +190,37 @@ impl ExtensionSet {
         set
     }
 
+    /// These and one more.
     pub const fn with(self, extension: Extension) -> ExtensionSet {
         ExtensionSet(self.0 | 1 << extension as u32)
     }
 
+    /// Those in either set.
     pub const fn union(self, other: ExtensionSet) -> ExtensionSet {
         ExtensionSet(self.0 | other.0)
     }
 
+    /// Those that are not in `other`.
     pub const fn difference(self, other: ExtensionSet) -> ExtensionSet {
         ExtensionSet(self.0 & !other.0)
     }
 
+    /// Whether it is among them.
     pub const fn contains(self, extension: Extension) -> bool {
         self.intersects(ExtensionSet::EMPTY.with(extension))
     }
 
+    /// Whether any is in both sets.
     pub const fn intersects(self, other: ExtensionSet) -> bool {
         self.0 & other.0 != 0
     }
 
+    /// Whether there are none.
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
 
+    /// In order of their names.
     pub fn iter(self) -> impl Iterator<Item = Extension> {
         Extension::ALL.iter().copied().filter(move |&extension| self.contains(extension))
     }

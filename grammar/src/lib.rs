@@ -1,6 +1,17 @@
 //! GLSL text to a syntax tree: the lexer, the preprocessor and the parser.
 //!
 //! This crate knows nothing of types, builtins or targets, and reads no files itself.
+//!
+//! ```
+//! use texelc_grammar::ast::DeclKind;
+//! use texelc_grammar::{IncludeRequest, Source};
+//!
+//! let source = Source::new("a.comp", "#version 450\n#include <helpers.glsl>");
+//! let mut resolver = |request: IncludeRequest| Ok(Source::new(request.path, "void blur() {}"));
+//! let ast = texelc_grammar::parse(source, Default::default(), &mut resolver).value;
+//! let DeclKind::Function(function) = ast[ast.items[0].declaration].kind else { panic!("it is a function") };
+//! assert_eq!(ast.text(function.name.symbol), "blur");
+//! ```
 
 pub mod ast;
 mod extension;
@@ -18,18 +29,23 @@ use texelc_source::{Diagnostic, SourceMap};
 pub use ast::Ast;
 pub use extension::{Extension, ExtensionSet};
 pub use options::{IncludeRequest, Options, Resolver, Source};
-pub use symbol::{Interner, Symbol};
+use symbol::Interner;
+pub use symbol::Symbol;
 pub use version::Version;
 
 /// A result of the front end, with the files that it came from and what was wrong with them.
 #[derive(Clone, Debug)]
 pub struct Output<T> {
+    /// The tree or the text. After an error it is incomplete.
     pub value: T,
+    /// The text that the spans point into.
     pub sources: SourceMap,
+    /// Errors and warnings, in the order of their finding.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl<T> Output<T> {
+    /// Whether any of the diagnostics is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }

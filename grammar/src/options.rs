@@ -29,10 +29,12 @@ impl Options<'_> {
 pub struct Source {
     /// Two includes of one name are the same file to `#pragma once`.
     pub name: Arc<str>,
+    /// GLSL, with any line endings.
     pub text: Arc<str>,
 }
 
 impl Source {
+    /// Takes a `&str`, a `String` or an `Arc<str>` for each.
     pub fn new(name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> Source {
         Source { name: name.into(), text: text.into() }
     }

@@ -14,7 +14,7 @@ entity_impl!(Symbol, "symbol");
 
 /// Gives each distinct word one [`Symbol`].
 #[derive(Clone, Debug, Default)]
-pub struct Interner {
+pub(crate) struct Interner {
     words: Words,
     table: HashTable<Symbol>,
 }
@@ -40,12 +40,12 @@ impl Words {
 }
 
 impl Interner {
-    pub fn with_capacity(words: usize) -> Interner {
+    pub(crate) fn with_capacity(words: usize) -> Interner {
         let (text, ranges) = (String::with_capacity(8 * words), PrimaryMap::with_capacity(words));
         Interner { words: Words { text, ranges }, table: HashTable::with_capacity(words) }
     }
 
-    pub fn intern(&mut self, word: &str) -> Symbol {
+    pub(crate) fn intern(&mut self, word: &str) -> Symbol {
         let words = &mut self.words;
         match self.table.entry(hash(word), |&symbol| words.get(symbol) == word, |&symbol| hash(words.get(symbol))) {
             Entry::Occupied(entry) => *entry.get(),
@@ -53,16 +53,11 @@ impl Interner {
         }
     }
 
-    /// The symbol of `word`, if it has one.
-    pub fn find(&self, word: &str) -> Option<Symbol> {
-        self.table.find(hash(word), |&symbol| self.words.get(symbol) == word).copied()
-    }
-
-    pub fn text(&self, symbol: Symbol) -> &str {
+    pub(crate) fn text(&self, symbol: Symbol) -> &str {
         self.words.get(symbol)
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.words.ranges.len()
     }
 }

@@ -1,3 +1,5 @@
+//! The versions of GLSL.
+
 use std::fmt;
 
 /// The language version that `#version` selects.
@@ -5,6 +7,7 @@ use std::fmt;
 pub struct Version {
     /// As written: 450 for GLSL 4.50.
     pub number: u16,
+    /// Whether it is GLSL ES.
     pub es: bool,
 }
 
@@ -24,10 +27,12 @@ impl Version {
         }
     }
 
+    /// Desktop GLSL with this number, which is not checked.
     pub const fn desktop(number: u16) -> Version {
         Version { number, es: false }
     }
 
+    /// GLSL ES with this number, which is not checked.
     pub const fn es(number: u16) -> Version {
         Version { number, es: true }
     }

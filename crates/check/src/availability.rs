@@ -33,6 +33,7 @@ impl Checker<'_> {
         Err(self.report(Diagnostic::error(Code::Unavailable, span, message).with_help(help)))
     }
 
+    /// Reports what `what` needs, unless the shader has it.
     #[inline]
     pub fn require(&mut self, requirement: Requirement, span: Span, what: impl Display) -> Checked<()> {
         if self.environment.meets(requirement) { Ok(()) } else { Err(self.unavailable(requirement, span, &what)) }

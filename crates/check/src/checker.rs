@@ -22,9 +22,11 @@ pub struct Reported;
 
 pub type Checked<T> = Result<T, Reported>;
 
+/// One walk over a syntax tree. Each module of this crate adds the methods for its part of the language.
 pub struct Checker<'a> {
     pub ast: &'a Ast,
     pub options: &'a Options<'a>,
+    /// With the extensions that are on at the current declaration.
     pub environment: Environment,
     pub module: Module,
     /// Where instructions go. Outside functions, it collects the initialisers of globals.
@@ -104,6 +106,7 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Checks every declaration, and then the shader as a whole.
     pub fn unit(&mut self) {
         let supported = self.check_version().is_ok();
         for item in &self.ast.items {
@@ -118,6 +121,7 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Logs a diagnostic, unless checking has stopped.
     #[cold]
     pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
         if self.value_budget > 0 {
@@ -157,6 +161,7 @@ impl<'a> Checker<'a> {
         self.module[value].ty
     }
 
+    /// A builder that appends to the current block, and gives its instructions this span.
     pub fn at(&mut self, span: Span) -> Builder<'_> {
         Builder { module: &mut self.module, block: self.block, span }
     }
@@ -181,6 +186,7 @@ impl<'a> Checker<'a> {
         block
     }
 
+    /// Runs `check` with instructions going to `block`.
     pub fn within<T>(&mut self, block: Block, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.block, block);
         let result = check(self);
@@ -212,6 +218,7 @@ impl<'a> Checker<'a> {
         self.stop(span, format!("this is nested more than {} levels deep", limits::NESTING))
     }
 
+    /// Fails once the module is too large, or checking has stopped for another reason.
     #[inline]
     pub fn check_budget(&mut self, span: Span) -> Checked<()> {
         if self.module.values.len() < self.value_budget { Ok(()) } else { Err(self.too_large(span)) }

@@ -97,7 +97,9 @@ impl Checker<'_> {
         let (mut found, mut pending) = (FxHashSet::default(), vec![value]);
         while let Some(next) = pending.pop() {
             if !self.is_constant(next) && found.insert(next) {
-                (self.can_specialize(next) && !self.specialization.refused.contains(&next)).then_some(())?;
+                if !self.can_specialize(next) || self.specialization.refused.contains(&next) {
+                    return None;
+                }
                 pending.extend(self.module.operands(next));
             }
         }

@@ -10,6 +10,7 @@ use texelc_stdlib::Builtin;
 
 use crate::checker::{Checked, Checker, Reported};
 
+/// What a name that the shader declares stands for.
 #[derive(Clone, Copy, Debug)]
 pub enum Entity {
     Variable(Variable),
@@ -22,6 +23,7 @@ pub enum Entity {
     Broken,
 }
 
+/// Something in memory, with what its declaration allows.
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
     pub pointer: Value,
@@ -103,6 +105,7 @@ impl Scopes {
         self.precisions.iter().rfind(|it| it.0 == ty).map(|&(_, relaxed, _)| relaxed)
     }
 
+    /// Like [`Checker::declare`], but with no checks.
     pub fn bind(&mut self, name: Name, entity: Entity) {
         let hidden = self.slots[name.symbol].innermost.replace(self.stack.len() as u32);
         self.stack.push(Declared { entity, name, hidden });
@@ -110,6 +113,7 @@ impl Scopes {
 }
 
 impl Checker<'_> {
+    /// Runs `check` in a new scope.
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer_start = std::mem::replace(&mut self.scopes.start, self.scopes.stack.len());
         let outer_precisions = self.scopes.precisions.len();

@@ -76,9 +76,9 @@ impl Checker<'_> {
             TypeKind::Struct(handle) => self.structs.facts[handle],
             TypeKind::Array { element, length } => {
                 let mut facts = self.facts(element);
-                facts
-                    .contents
-                    .set(Contents::UNSIZED, facts.contents.contains(Contents::UNSIZED) || length == Length::Runtime);
+                if length == Length::Runtime {
+                    facts.contents |= Contents::UNSIZED;
+                }
                 facts.scalars = facts.scalars.saturating_mul(length.count().unwrap_or(1).into());
                 Facts { depth: facts.depth + 1, ..facts }
             }

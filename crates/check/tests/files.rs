@@ -10,18 +10,12 @@ use texelc_source::Stage;
 
 /// Each diagnostic as a line number and the words that a comment has for it.
 fn diagnose(name: &str, text: &str) -> Vec<(u32, String)> {
-    let stage = match name.rsplit('.').next() {
-        Some("vert") => Stage::Vertex,
-        Some("frag") => Stage::Fragment,
-        _ => Stage::Compute,
-    };
+    let stage = name.rsplit('.').next().and_then(Stage::from_name).expect("the name gives the stage");
     let mut no_includes = |_: IncludeRequest| Err("no includes".into());
     let parsed = texelc_grammar::parse(Source::new(name, text), Default::default(), &mut no_includes);
     assert_eq!(parsed.diagnostics, [], "{name} does not parse");
     let dialect = if name.contains("opengl") { Dialect::OpenGl } else { Dialect::Vulkan };
-    let options =
-        Options { stage, dialect, auto_bind_uniforms: false, auto_map_locations: false, specialization: None };
-    let (module, diagnostics) = texelc_check::check(&parsed.value, &options);
+    let (module, diagnostics) = texelc_check::check(&parsed.value, &Options::new(stage, dialect));
     assert_eq!(module.is_none(), diagnostics.iter().any(|diagnostic| diagnostic.is_error()));
     if let Some(Err(fault)) = module.as_ref().map(texelc_ir::verify) {
         panic!("{name}: {fault}");

@@ -5,10 +5,12 @@ use super::expression::spelled;
 use super::{ExprId, List, Name, StmtId};
 use crate::{ExtensionSet, Symbol};
 
+/// The handle of a [`Decl`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DeclId(u32);
 entity_impl!(DeclId, "decl");
 
+/// The handle of a [`TypeSpecifier`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TypeId(u32);
 entity_impl!(TypeId, "type");
@@ -21,6 +23,7 @@ pub struct Item {
     pub extensions: ExtensionSet,
 }
 
+/// A declaration, at the top level or in a function.
 #[derive(Clone, Copy, Debug)]
 pub struct Decl {
     pub kind: DeclKind,
@@ -69,6 +72,7 @@ pub struct Dimension {
     pub span: Span,
 }
 
+/// A type as it is written: `vec3`, `float[4]` or `struct { ... }`.
 #[derive(Clone, Copy, Debug)]
 pub struct TypeSpecifier {
     pub base: BaseType,
@@ -76,6 +80,7 @@ pub struct TypeSpecifier {
     pub span: Span,
 }
 
+/// A type without its dimensions.
 #[derive(Clone, Copy, Debug)]
 pub enum BaseType {
     Named(Name),
@@ -102,6 +107,7 @@ pub struct Function {
     pub body: Option<List<StmtId>>,
 }
 
+/// `inout float weights[4]`, in a function's parentheses.
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub qualifiers: List<Qualifier>,
@@ -112,12 +118,14 @@ pub struct Parameter {
     pub span: Span,
 }
 
+/// One qualifier, and where it is written.
 #[derive(Clone, Copy, Debug)]
 pub struct Qualifier {
     pub kind: QualifierKind,
     pub span: Span,
 }
 
+/// A word such as `readonly`, or an entry of a `layout(...)`.
 #[derive(Clone, Copy, Debug)]
 pub enum QualifierKind {
     Keyword(Keyword),

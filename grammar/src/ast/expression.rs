@@ -4,10 +4,12 @@ use texelc_source::Span;
 use super::{List, Name, TypeId};
 use crate::Symbol;
 
+/// The handle of an [`Expr`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ExprId(u32);
 entity_impl!(ExprId, "expr");
 
+/// An expression, and where it is written.
 #[derive(Clone, Copy, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
@@ -119,6 +121,7 @@ macro_rules! spelled {
 pub(super) use spelled;
 
 spelled! {
+    /// An operator with one operand.
     UnaryOp {
         Plus "+",
         Negate "-",
@@ -132,6 +135,7 @@ spelled! {
 }
 
 spelled! {
+    /// An operator between two operands, other than an assignment or a comma.
     BinaryOp {
         Multiply "*",
         Divide "/",

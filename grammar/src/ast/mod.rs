@@ -27,6 +27,7 @@ use crate::{ExtensionSet, Interner, Symbol, Version};
 /// One translation unit.
 #[derive(Clone, Debug, Default)]
 pub struct Ast {
+    /// From the options, else from `#version`.
     pub version: Version,
     /// The `#version` directive, or [`Span::NONE`] without one.
     pub version_span: Span,
@@ -35,6 +36,7 @@ pub struct Ast {
     pub pragmas: Pragmas,
     /// Every extension that is on at any point of the unit.
     pub extensions: ExtensionSet,
+    /// In source order.
     pub items: Vec<Item>,
     pub(crate) symbols: Interner,
     pub(crate) nodes: Nodes,
@@ -61,19 +63,17 @@ pub struct Name {
 }
 
 impl Ast {
+    /// How a symbol is spelled.
     pub fn text(&self, symbol: Symbol) -> &str {
         self.symbols.text(symbol)
     }
 
-    /// The symbol of `text`, if the source spells it anywhere.
-    pub fn find_symbol(&self, text: &str) -> Option<Symbol> {
-        self.symbols.find(text)
-    }
-
+    /// How many symbols there are, for sizing a table of them.
     pub fn symbol_count(&self) -> usize {
         self.symbols.count()
     }
 
+    /// How many expressions there are, for guessing the size of the IR.
     pub fn expression_count(&self) -> usize {
         self.nodes.expressions.len()
     }

@@ -3,16 +3,19 @@ use texelc_source::Span;
 
 use super::{DeclId, ExprId, List, Name};
 
+/// The handle of a [`Stmt`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StmtId(u32);
 entity_impl!(StmtId, "stmt");
 
+/// A statement, and where it is written.
 #[derive(Clone, Copy, Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
+/// An `if`, a `switch` and a loop carry the `[[attributes]]` that stand before them.
 #[derive(Clone, Copy, Debug)]
 pub enum StmtKind {
     /// `;`

@@ -54,11 +54,18 @@ pub(crate) fn parse(source: Source, options: Options<'_>, resolver: &mut dyn Res
         restart = Some(Restart { error_offset, tokens_before: stream.count });
     }
 
-    let Preprocessor { version, version_span, compatibility_profile, pragmas, symbols, sources, log, .. } =
-        stream.preprocessor;
-    let (Builder { items, nodes, .. }, extensions) = (tree, stream.preprocessor.extensions_ever);
-    let value = Ast { version, version_span, compatibility_profile, pragmas, extensions, items, symbols, nodes };
-    Output { value, sources, diagnostics: log.into_vec() }
+    let preprocessor = stream.preprocessor;
+    let value = Ast {
+        version: preprocessor.version,
+        version_span: preprocessor.version_span,
+        compatibility_profile: preprocessor.compatibility_profile,
+        pragmas: preprocessor.pragmas,
+        extensions: preprocessor.extensions_ever,
+        items: tree.items,
+        symbols: preprocessor.symbols,
+        nodes: tree.nodes,
+    };
+    Output { value, sources: preprocessor.sources, diagnostics: preprocessor.log.into_vec() }
 }
 
 /// Where the parser started again: after the first `;` that followed an error.

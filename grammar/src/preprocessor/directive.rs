@@ -126,12 +126,11 @@ impl Preprocessor<'_> {
         let written = self.text(number).parse().ok().and_then(|number| Version::new(number, profile));
         match (self.options.version, written) {
             (None, Some(version)) => self.version = version,
-            (None, None) => self.stop(
-                Diagnostic::error(Code::VersionDirective, self.version_span, "there is no such version of GLSL")
-                    .with_help(
-                        "current ones are `#version 450`, `#version 460`, `#version 310 es` and `#version 320 es`",
-                    ),
-            ),
+            (None, None) => {
+                let message = "there is no such version of GLSL";
+                let help = "current ones are `#version 450`, `#version 460`, `#version 310 es` and `#version 320 es`";
+                self.stop(Diagnostic::error(Code::VersionDirective, self.version_span, message).with_help(help));
+            }
             (Some(forced), _) if written != Some(forced) => {
                 let message = format!("the options override this version with {forced}");
                 self.report(Diagnostic::warning(Code::VersionDirective, self.version_span, message));

@@ -204,11 +204,8 @@ impl Preprocessor<'_> {
         self.spell(right, &mut text);
         let (kind, range) = lexer::scan(&text, 0);
         if range.end < text.len() || matches!(kind, Kind::Blank | Kind::UnclosedComment) {
-            return self.stop(Diagnostic::error(
-                Code::Macro,
-                span,
-                format!("`##` gives `{text}`, which is not one token"),
-            ));
+            let message = format!("`##` gives `{text}`, which is not one token");
+            return self.stop(Diagnostic::error(Code::Macro, span, message));
         }
         self.scratch[left] = self.make_bounded_token(kind, &text, Token { span, ..self.scratch[left] });
     }

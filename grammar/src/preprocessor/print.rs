@@ -75,10 +75,8 @@ impl Preprocessor<'_> {
                 listing.add_directive(self.sources.line(offset), &directive);
             }
             if listing.text.len() > PREPROCESSED_BYTES {
-                self.exceed(
-                    token.span,
-                    format!("the preprocessed text has more than {} MiB", PREPROCESSED_BYTES >> 20),
-                );
+                let message = format!("the preprocessed text has more than {} MiB", PREPROCESSED_BYTES >> 20);
+                self.exceed(token.span, message);
             }
             if token.kind == Kind::End {
                 break;

@@ -64,12 +64,8 @@ impl Checker<'_> {
         if let [_, _, _, storage, bits] = given[..] {
             let (failure, failure_is_volatile) = self.semantics(storage, bits, span)?;
             self.ensure(!failure.order.releases(), Code::Semantics, span, "a failed comparison cannot release")?;
-            self.ensure(
-                failure_is_volatile == volatile,
-                Code::Semantics,
-                span,
-                "both outcomes must be volatile, or neither",
-            )?;
+            let message = "both outcomes must be volatile, or neither";
+            self.ensure(failure_is_volatile == volatile, Code::Semantics, span, message)?;
             if failure.order.acquires() {
                 semantics.order = if order.releases() { Order::AcquireRelease } else { Order::Acquire };
                 semantics.storage |= failure.storage;
@@ -122,12 +118,8 @@ impl Checker<'_> {
         let (storage_bits, bits) = (self.known_integer(storage, span)?, self.known_integer(bits, span)?);
         let named = STORAGE.into_iter().filter(|(bit, _)| storage_bits & bit != 0);
         let is_storage = named.clone().map(|(bit, _)| bit).sum::<i64>() == storage_bits;
-        self.ensure(
-            is_storage,
-            Code::Semantics,
-            span,
-            "storage semantics are made of `gl_StorageSemantics` constants",
-        )?;
+        let message = "storage semantics are made of `gl_StorageSemantics` constants";
+        self.ensure(is_storage, Code::Semantics, span, message)?;
         let modifiers = bits & (MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE);
         let Some((_, order)) = ORDERS.into_iter().find(|&(order, _)| order == bits ^ modifiers) else {
             let message = "semantics are made of `gl_Semantics` constants, with at most one that acquires or releases";

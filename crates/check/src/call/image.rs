@@ -55,12 +55,8 @@ impl Checker<'_> {
 
     pub(super) fn image_load(&mut self, image: &Argument, span: Span) -> Memory {
         if !self.environment.extensions.contains(Extension::ExtShaderImageLoadFormatted) {
-            self.warn_if_parameter(
-                image,
-                span,
-                "load from",
-                "add `#extension GL_EXT_shader_image_load_formatted : require`",
-            );
+            let remedy = "add `#extension GL_EXT_shader_image_load_formatted : require`";
+            self.warn_if_parameter(image, span, "load from", remedy);
         }
         memory_of(image)
     }

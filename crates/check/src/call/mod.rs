@@ -86,15 +86,15 @@ impl Checker<'_> {
 
     /// Reads `arguments[index]` at the point where it was evaluated, and converts it to `ty`.
     fn read_argument(&mut self, arguments: &mut [Argument], index: usize, ty: Type, access: Access) -> Checked<Value> {
-        let (end, Argument { operand, span, position, .. }) = (self.position(), &arguments[index]);
-        let span = *span;
+        let Argument { ref operand, span, position, .. } = arguments[index];
+        let end = self.position();
         let value = match operand {
             Operand::Value(value) => *value,
             Operand::Place(place) => self.load(place, access, span)?,
         };
         let added = self.position() - end;
-        if added > 0 && *position < end {
-            self.module[self.block].body[*position..].rotate_right(added);
+        if added > 0 && position < end {
+            self.module[self.block].body[position..].rotate_right(added);
         }
         arguments[index + 1..].iter_mut().for_each(|later| later.position += added);
         self.coerce(value, ty, span)

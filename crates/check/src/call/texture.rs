@@ -60,10 +60,9 @@ impl Checker<'_> {
     }
 
     fn check_texture_constants(&mut self, action: TextureAction, optional: &Optional, span: Span) -> Checked<()> {
-        for &(role, value) in
-            optional.iter().filter(|(_, value)| self.module.is_constant(*value)).collect::<SmallVec<[_; 4]>>()
-        {
+        for &(role, value) in optional {
             let (range, message) = match role {
+                _ if !self.module.is_constant(value) => continue,
                 TextureOperands::COMPONENT => (0..=3, "the component to gather must be from 0 to 3"),
                 TextureOperands::OFFSET if action != TextureAction::Gather => {
                     (-8..=7, "a texel offset must be from -8 to 7")

@@ -130,12 +130,8 @@ impl Checker<'_> {
             self.check_elements_sized(member.ty, span)?;
             if self.holds(member.ty, Contents::UNSIZED) {
                 let may_be_open = index == last && (!self.environment.version.es || space != Space::Uniform);
-                let _ = self.ensure(
-                    may_be_open,
-                    Code::ArraySize,
-                    span,
-                    "only a storage block's last member may lack a size",
-                );
+                let message = "only a storage block's last member may lack a size";
+                let _ = self.ensure(may_be_open, Code::ArraySize, span, message);
             }
             let layout = written.layout(inherited);
             let footprint = layout::footprint(&self.module.types, member.ty, layout);

@@ -3,9 +3,9 @@
 use texelc_grammar::ast::{InterfaceBlock, Name};
 use texelc_ir::{BuiltIn, DepthLayout, Global, Interface, Length, Space, Span, Type};
 use texelc_source::Code;
-use texelc_stdlib::{Builtin, Dialect};
+use texelc_stdlib::{Builtin, Dialect, Requirement};
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Reported};
 use crate::expression::Operand;
 use crate::qualifier::{Kinds, Written};
 use crate::scope::Variable;
@@ -13,6 +13,7 @@ use crate::types::WrittenMember;
 
 #[derive(Default)]
 pub struct BuiltinVariables {
+    /// Those that have been met so far.
     globals: Vec<(Option<BuiltIn>, Space, Global)>,
     /// The members that a redeclared `gl_PerVertex` keeps.
     per_vertex: Option<Vec<BuiltIn>>,
@@ -61,15 +62,11 @@ impl Checker<'_> {
     /// The global of a built-in variable that is being redeclared as `ty`, which may give it a size.
     fn redeclared_global(&mut self, name: Name, ty: Type) -> Checked<Global> {
         let Some(&Builtin::Variable(variants)) = self.builtin(name.symbol) else {
-            return self.check_not_reserved(name).and(Err(crate::checker::Reported));
+            return self.check_not_reserved(name).and(Err(Reported));
         };
         let variant = self.available_variant(name, variants)?;
-        self.ensure(
-            variant.builtin != Some(BuiltIn::WorkgroupSize),
-            Code::Redeclared,
-            name.span,
-            "this constant cannot be redeclared",
-        )?;
+        let message = "this constant cannot be redeclared";
+        self.ensure(variant.builtin != Some(BuiltIn::WorkgroupSize), Code::Redeclared, name.span, message)?;
         let global = self.builtin_global(name, variant)?;
         let (own, types) = (self.module[global].ty, &self.module.types);
         let is_same = match types.as_array(ty).zip(types.as_array(own)) {
@@ -78,12 +75,8 @@ impl Checker<'_> {
             }
             _ => false,
         };
-        self.ensure(
-            is_same || ty == own,
-            Code::TypeMismatch,
-            name.span,
-            "a redeclaration cannot change a built-in variable's type",
-        )?;
+        let message = "a redeclaration cannot change a built-in variable's type";
+        self.ensure(is_same || ty == own, Code::TypeMismatch, name.span, message)?;
         Ok(global)
     }
 
@@ -98,11 +91,8 @@ impl Checker<'_> {
             Some(BuiltIn::FragDepth) => Kinds::DEPTH,
             _ => Kinds::empty(),
         };
-        self.allow(
-            written,
-            direction | special | Kinds::FLAT | Kinds::PRECISION | Kinds::PRECISE,
-            "this built-in variable",
-        )?;
+        let allowed = direction | special | Kinds::FLAT | Kinds::PRECISION | Kinds::PRECISE;
+        self.allow(written, allowed, "this built-in variable")?;
         let feedback = self.capture_variable(written, ty, name.span)?;
         self.module[global].interface =
             Interface { feedback, location: interface.location, ..written.interface(interface) };
@@ -112,7 +102,7 @@ impl Checker<'_> {
 
     fn fragment_modes(&mut self, written: &Written, span: Span) -> Checked<()> {
         if written.has(Kinds::PIXEL_CENTER_INTEGER) {
-            self.require(texelc_stdlib::Requirement::Dialect(Dialect::OpenGl), span, "`pixel_center_integer`")?;
+            self.require(Requirement::Dialect(Dialect::OpenGl), span, "`pixel_center_integer`")?;
         }
         let modes = &mut self.module.modes;
         modes.origin_upper_left |= written.has(Kinds::ORIGIN_UPPER_LEFT);
@@ -130,18 +120,14 @@ impl Checker<'_> {
 
     /// `out gl_PerVertex { ... };`. Its members stay separate variables, which is the same to a pipeline.
     pub(super) fn redeclare_builtin_block(&mut self, block: InterfaceBlock, members: &[WrittenMember]) -> Checked<()> {
+        const NO_SUCH_MEMBER: &str = "`gl_PerVertex` has no such member";
         let is_per_vertex = self.text(block.name.symbol) == "gl_PerVertex" && block.instance.is_none();
         let is_first = self.builtin_variables.per_vertex.is_none();
-        let message = "the only built-in block to redeclare is a vertex shader's `gl_PerVertex`, once and without an instance name";
+        let message = "of the built-in blocks, only `gl_PerVertex` can be redeclared, once and with no instance name";
         self.ensure(is_per_vertex && is_first, Code::ReservedName, block.name.span, message)?;
         let mut kept = Vec::new();
         for WrittenMember { member, name, written } in members {
-            self.ensure(
-                member.name.starts_with("gl_"),
-                Code::UnknownField,
-                name.span,
-                "`gl_PerVertex` has no such member",
-            )?;
+            self.ensure(member.name.starts_with("gl_"), Code::UnknownField, name.span, NO_SUCH_MEMBER)?;
             self.allow(written, !(Kinds::LOCATION | Kinds::COMPONENT), "a built-in variable")?;
             let global = self.redeclared_global(*name, member.ty)?;
             let data = &mut self.module[global];
@@ -149,10 +135,7 @@ impl Checker<'_> {
                 data.interface.builtin.filter(|builtin| PER_VERTEX.contains(builtin) && data.space == Space::Output);
             data.interface = Interface { builtin, location: None, ..member.interface };
             self.precise.variables.extend(written.has(Kinds::PRECISE).then_some(data.pointer));
-            kept.push(
-                builtin
-                    .ok_or_else(|| self.error(Code::UnknownField, name.span, "`gl_PerVertex` has no such member"))?,
-            );
+            kept.push(builtin.ok_or_else(|| self.error(Code::UnknownField, name.span, NO_SUCH_MEMBER))?);
         }
         self.builtin_variables.per_vertex = Some(kept);
         Ok(())

@@ -97,11 +97,10 @@ impl Checker<'_> {
                 self.scopes.bind(name, Entity::Value(value));
                 Ok(())
             }
-            _ => Err(self.error(
-                Code::Layout,
-                name.span,
-                "only a built-in scalar constant takes a `constant_id` afterwards",
-            )),
+            _ => {
+                let message = "only a built-in scalar constant takes a `constant_id` afterwards";
+                Err(self.error(Code::Layout, name.span, message))
+            }
         }
     }
 
@@ -116,11 +115,8 @@ impl Checker<'_> {
         let global =
             self.module.root_global(place.root).filter(|_| matches!(place.space, Space::Input | Space::Output));
         let Some(global) = global.filter(|_| self.scopes.is_global()) else {
-            return Err(self.error(
-                Code::Qualifier,
-                name.span,
-                "`invariant` is for outputs, and stands outside functions",
-            ));
+            let message = "`invariant` is for outputs, and stands outside functions";
+            return Err(self.error(Code::Qualifier, name.span, message));
         };
         let member = place.indices.first().and_then(|&index| self.module.integer(index));
         match (self.module.types.kind(self.module[global].ty), member) {
@@ -156,12 +152,8 @@ impl Checker<'_> {
             let agrees = keeps(old.size, new.size) && keeps(old.id, new.id);
             self.ensure(agrees, Code::Layout, span, "the size of the workgroup is already set otherwise")?;
             let is_in_time = new == old || self.module.modes.workgroup_size.is_none();
-            self.ensure(
-                is_in_time,
-                Code::Layout,
-                span,
-                "the size of the workgroup cannot change after `gl_WorkGroupSize` is used",
-            )?;
+            let message = "the size of the workgroup cannot change after `gl_WorkGroupSize` is used";
+            self.ensure(is_in_time, Code::Layout, span, message)?;
             self.defaults.local_size[axis] = new;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Function prototypes and definitions.
 
+use smallvec::SmallVec;
 use texelc_grammar::Symbol;
 use texelc_grammar::ast::{self, List, StmtId};
 use texelc_ir::{Block, Function, FunctionData, ImageClass, Op, Qualifiers, Space, Span, Type, TypeKind, Value};
@@ -45,11 +46,7 @@ impl Checker<'_> {
     pub(super) fn function(&mut self, syntax: ast::Function) -> Checked<()> {
         let span = syntax.name.span;
         let written = self.qualifiers(syntax.qualifiers)?;
-        self.allow(
-            &written,
-            Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM | Kinds::CONST,
-            "a function's result",
-        )?;
+        self.allow(&written, Kinds::OF_ANY_VALUE | Kinds::CONST, "a function's result")?;
         let result = self.type_specifier(syntax.result)?;
         self.check_transparent(result, span)?;
         self.check_sized(result, span)?;
@@ -58,8 +55,8 @@ impl Checker<'_> {
         if syntax.parameters.len() > PARAMETERS {
             return Err(self.error(Code::Limit, span, format!("a function has at most {PARAMETERS} parameters")));
         }
-        let (mut parameters, mut qualifiers) =
-            (Vec::with_capacity(syntax.parameters.len()), smallvec::SmallVec::<[_; 4]>::new());
+        let mut parameters = Vec::with_capacity(syntax.parameters.len());
+        let mut qualifiers = SmallVec::<[Written; 4]>::new();
         for parameter in &self.ast[syntax.parameters] {
             let written = self.qualifiers(parameter.qualifiers)?;
             parameters.push(self.parameter(parameter, &written)?);
@@ -96,17 +93,10 @@ impl Checker<'_> {
             (_, false, true) => (Passing::Out, "an `out` parameter", Kinds::OUT),
             (_, true, true) => (Passing::InOut, "an `inout` parameter", Kinds::OUT),
         };
-        let is_sampler = self
-            .module
-            .types
-            .as_image(self.module.types.innermost(ty))
-            .is_some_and(|it| it.class != ImageClass::Storage);
+        let types = &self.module.types;
+        let is_sampler = types.as_image(types.innermost(ty)).is_some_and(|image| image.class != ImageClass::Storage);
         let memory = if is_sampler { Kinds::NON_PRIVATE } else { Kinds::MEMORY };
-        self.allow(
-            written,
-            allowed | memory | Kinds::IN | Kinds::PRECISION | Kinds::PRECISE | Kinds::NON_UNIFORM,
-            what,
-        )?;
+        self.allow(written, Kinds::OF_ANY_VALUE | Kinds::IN | allowed | memory, what)?;
         Ok(Parameter { ty, passing, qualifiers: written.memory(), span })
     }
 
@@ -175,9 +165,9 @@ impl Checker<'_> {
         self.within(block, |this| {
             this.scoped(|this| {
                 for (index, (parameter, written)) in this.ast[syntax.parameters].iter().zip(qualifiers).enumerate() {
-                    let _ = parameter
-                        .name
-                        .map(|name| this.declare_parameter(name, this.module[block].params[index], written));
+                    if let Some(name) = parameter.name {
+                        let _ = this.declare_parameter(name, this.module[block].params[index], written);
+                    }
                 }
                 this.statements(statements);
             })

@@ -60,19 +60,13 @@ impl Checker<'_> {
                 }
             }
             None if self.is_descriptor_array(array) => {
-                self.require_extension(
-                    Extension::ExtNonuniformQualifier,
-                    span,
-                    "a run-time index into an array without a size",
-                )?;
+                let what = "a run-time index into an array without a size";
+                self.require_extension(Extension::ExtNonuniformQualifier, span, what)?;
                 self.implicit_sizes.variables.insert(array.root, None);
             }
             None => {
-                return Err(self.error(
-                    Code::ArraySize,
-                    span,
-                    "an array needs a size before it is indexed at run time",
-                ));
+                let message = "an array needs a size before it is indexed at run time";
+                return Err(self.error(Code::ArraySize, span, message));
             }
         }
         Ok(())
@@ -96,12 +90,8 @@ impl Checker<'_> {
             return Ok(false);
         }
         if let Some(count) = length.count() {
-            self.ensure(
-                needed.is_none_or(|needed| needed <= count),
-                Code::OutOfRange,
-                span,
-                "an earlier index is past this size",
-            )?;
+            let message = "an earlier index is past this size";
+            self.ensure(needed.is_none_or(|needed| needed <= count), Code::OutOfRange, span, message)?;
             self.implicit_sizes.variables.remove(&pointer);
             self.resize(pointer, length);
         }
@@ -121,7 +111,9 @@ impl Checker<'_> {
         let mut variables: Vec<_> = self.implicit_sizes.variables.drain().collect();
         variables.sort_unstable();
         for (pointer, size) in variables {
-            size.into_iter().for_each(|size| self.resize(pointer, Length::Fixed(size)));
+            if let Some(size) = size {
+                self.resize(pointer, Length::Fixed(size));
+            }
         }
         for global in self.module.globals.keys() {
             let (data, types) = (&self.module[global], &self.module.types);

@@ -50,12 +50,8 @@ impl Checker<'_> {
         let Declaring { declarator, ty, written, .. } = *declaring;
         let (space, span) = (space_of(written), declarator.name.span);
         self.check_stage_qualifiers(space, written, span)?;
-        self.ensure(
-            declarator.initialiser.is_none(),
-            Code::Qualifier,
-            span,
-            "an input or output cannot be initialised",
-        )?;
+        let message = "an input or output cannot be initialised";
+        self.ensure(declarator.initialiser.is_none(), Code::Qualifier, span, message)?;
         let interface = written.interface(self.default_interface(space));
         self.check_stage_type(ty, space, interface, span)?;
         let global = self.add_global(declaring, ty, space);
@@ -146,12 +142,8 @@ impl Checker<'_> {
         if !has_own_locations {
             return self.locate(global, written, span);
         }
-        self.ensure(
-            self.module[global].ty == ty,
-            Code::Layout,
-            span,
-            "the members of an array of blocks cannot have locations",
-        )
+        let message = "the members of an array of blocks cannot have locations";
+        self.ensure(self.module[global].ty == ty, Code::Layout, span, message)
     }
 
     fn qualify_members(&mut self, members: &mut [WrittenMember], space: Space, block: &Written) -> Checked<()> {
@@ -172,11 +164,8 @@ impl Checker<'_> {
         let has_start = next.is_some();
         for WrittenMember { member, .. } in members {
             let Some(location) = member.interface.location.or(next.filter(|_| has_start)) else {
-                return Err(self.error(
-                    Code::MissingLayout,
-                    member.span,
-                    "give a location to the block, or to every member",
-                ));
+                let message = "give a location to the block, or to every member";
+                return Err(self.error(Code::MissingLayout, member.span, message));
             };
             member.interface.location = Some(location);
             next = Some(self.claim(space, member.ty, member.interface, member.span)?);
@@ -196,12 +185,8 @@ impl Checker<'_> {
         if interface.location.is_some() {
             return self.claim(space, ty, interface, span).map(drop);
         }
-        self.ensure(
-            !written.has(Kinds::COMPONENT | Kinds::INDEX),
-            Code::MissingLayout,
-            span,
-            "this needs a `location` too",
-        )?;
+        let message = "this needs a `location` too";
+        self.ensure(!written.has(Kinds::COMPONENT | Kinds::INDEX), Code::MissingLayout, span, message)?;
         if self.options.auto_map_locations || self.options.dialect == Dialect::Either {
             self.locations.missing.push(global);
             return Ok(());

@@ -27,12 +27,8 @@ impl Checker<'_> {
             _ => return self.plain_uniform(declaring),
         };
         self.allow(written, allowed | Kinds::UNIFORM | Kinds::PRECISION | Kinds::LOCATION, what)?;
-        self.ensure(
-            declarator.initialiser.is_none(),
-            Code::MisplacedType,
-            span,
-            "an opaque uniform cannot be initialised",
-        )?;
+        let message = "an opaque uniform cannot be initialised";
+        self.ensure(declarator.initialiser.is_none(), Code::MisplacedType, span, message)?;
         if let TypeKind::Image(image) = kind {
             self.check_image_qualifiers(image, written, span)?;
         }

@@ -12,7 +12,7 @@ use crate::qualifier::{Kinds, Written};
 use crate::scope::{Entity, Variable};
 use crate::types::Contents;
 
-const PLAIN: Kinds = Kinds::CONST.union(Kinds::PRECISION).union(Kinds::PRECISE).union(Kinds::NON_UNIFORM);
+const PLAIN: Kinds = Kinds::CONST.union(Kinds::OF_ANY_VALUE);
 
 impl Checker<'_> {
     pub(super) fn local_variable(&mut self, declaring: &Declaring, home: Option<Block>) -> Checked<()> {
@@ -97,12 +97,8 @@ impl Checker<'_> {
         match initial {
             Some(value) if !self.module.is_constant(value) => {
                 let is_allowed = !(is_const || self.environment.version.es) || self.computes_from_constants(position);
-                self.ensure(
-                    is_allowed,
-                    Code::NotConstant,
-                    name.span,
-                    "this global's initialiser must be a constant expression",
-                )?;
+                let message = "this global's initialiser must be a constant expression";
+                self.ensure(is_allowed, Code::NotConstant, name.span, message)?;
                 self.specialization.computed.extend(is_const.then_some(pointer));
                 self.at(name.span).store(pointer, value);
             }
@@ -133,11 +129,8 @@ impl Checker<'_> {
         let (Some(id), Some(initialiser), true) =
             (written.number(Kinds::CONSTANT_ID), initialiser, written.has(Kinds::CONST) && ty.is_scalar())
         else {
-            return Err(self.error(
-                Code::Layout,
-                name.span,
-                "`constant_id` is for a `const` scalar with an initialiser",
-            ));
+            let message = "`constant_id` is for a `const` scalar with an initialiser";
+            return Err(self.error(Code::Layout, name.span, message));
         };
         if let Some(earlier) = self.defaults.constant_ids.insert(id, name.span) {
             let diagnostic = Diagnostic::error(Code::Overlap, name.span, format!("`constant_id` {id} is taken"));

@@ -44,8 +44,10 @@ impl Checker<'_> {
 
     /// Removes the qualifier that forbids `access` from the block that `place` is in.
     fn permit(&mut self, place: &Place, access: Access) {
-        let clear =
-            |it: &mut Qualifiers| *(if access == Access::Write { &mut it.readonly } else { &mut it.writeonly }) = false;
+        let clear = |qualifiers: &mut Qualifiers| match access {
+            Access::Write => qualifiers.readonly = false,
+            Access::Read | Access::LenientRead => qualifiers.writeonly = false,
+        };
         if let Some(global) = self.module.root_global(place.root) {
             clear(&mut self.module[global].qualifiers);
         }

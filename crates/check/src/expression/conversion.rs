@@ -70,6 +70,7 @@ impl Checker<'_> {
         }
     }
 
+    /// Converts `value` implicitly to `to`, or reports that it cannot be.
     #[inline]
     pub fn coerce(&mut self, value: Value, to: Type, span: Span) -> Checked<Value> {
         if self.ty(value) == to { Ok(value) } else { self.convert_implicitly(value, to, span) }

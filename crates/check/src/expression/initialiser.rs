@@ -23,11 +23,8 @@ impl Checker<'_> {
             ExprKind::InitialiserList(parts) => {
                 self.require(PACK_420, span, "an initialiser list")?;
                 if let Some(&empty) = self.ast[parts].iter().find(|&&part| self.is_empty_list(part)) {
-                    return Err(self.error(
-                        Code::Constructor,
-                        self.ast[empty].span,
-                        "`{}` must be the whole initialiser",
-                    ));
+                    let message = "`{}` must be the whole initialiser";
+                    return Err(self.error(Code::Constructor, self.ast[empty].span, message));
                 }
                 self.nested(span, |this| this.aggregate(ty, parts, span))
             }
@@ -64,11 +61,8 @@ impl Checker<'_> {
         };
         let Some(count) = count else { return Err(self.cannot_construct(ty, span, "it has no parts to list")) };
         if count as usize != parts.len() {
-            return Err(self.cannot_construct(
-                ty,
-                span,
-                &format!("it has {count} parts, and {} are given", parts.len()),
-            ));
+            let reason = format!("it has {count} parts, and {} are given", parts.len());
+            return Err(self.cannot_construct(ty, span, &reason));
         }
         let mut values = Values::with_capacity(parts.len());
         for (index, &part) in (0..).zip(&self.ast[parts]) {

@@ -42,6 +42,7 @@ pub struct NonUniform {
 }
 
 impl Checker<'_> {
+    /// Checks an expression, and reads it if it is a place.
     pub fn value(&mut self, id: ExprId) -> Checked<Value> {
         match self.expression(id)? {
             Operand::Value(value) => Ok(value),
@@ -63,11 +64,13 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks an expression that must be a `bool`.
     pub fn condition(&mut self, id: ExprId) -> Checked<Value> {
         let value = self.value(id)?;
         self.coerce(value, Type::BOOL, self.ast[id].span)
     }
 
+    /// Checks an expression, and appends its instructions to the current block.
     pub fn expression(&mut self, id: ExprId) -> Checked<Operand> {
         let span = self.ast[id].span;
         let literal = match self.ast[id].kind {
@@ -95,11 +98,10 @@ impl Checker<'_> {
             ExprKind::ConstructArray { ty, arguments } => {
                 self.type_specifier(ty).and_then(|ty| self.aggregate(ty, arguments, span))
             }
-            _ => Err(self.error(
-                Code::MisplacedType,
-                span,
-                "a string can only be the first argument of `debugPrintfEXT`",
-            )),
+            _ => {
+                let message = "a string can only be the first argument of `debugPrintfEXT`";
+                Err(self.error(Code::MisplacedType, span, message))
+            }
         };
         value.map(Operand::Value)
     }

@@ -56,8 +56,8 @@ impl Checker<'_> {
         let result = match op {
             None => self.value(value)?,
             Some(op) => {
-                let (old, operand) =
-                    (self.load(&place, Access::LenientRead, self.ast[target].span)?, self.value(value)?);
+                let old = self.load(&place, Access::LenientRead, self.ast[target].span)?;
+                let operand = self.value(value)?;
                 self.binary(op, old, operand, span)?
             }
         };

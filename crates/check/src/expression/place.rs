@@ -10,10 +10,13 @@ use crate::checker::{Checked, Checker};
 use crate::scope::Variable;
 use crate::types::Contents;
 
+/// Indices of components.
 pub type Swizzle = SmallVec<[u8; 4]>;
 
+/// A variable, or a part of one. It costs no instruction until it is read or written.
 #[derive(Clone, Debug)]
 pub struct Place {
+    /// The pointer to the whole variable.
     pub root: Value,
     pub indices: Values,
     /// Components of the vector that the indices lead to, or empty for all of it.
@@ -23,8 +26,11 @@ pub struct Place {
     pub qualifiers: Qualifiers,
     /// The declaration that the qualifiers come from. A temporary has none.
     pub origin: Option<Name>,
+    /// Whether it is `const`, or a temporary.
     pub constant: bool,
+    /// Whether it lies in a descriptor that was chosen by a `nonuniformEXT` index.
     pub non_uniform: bool,
+    /// Whether it lies in a `precise` member.
     pub precise: bool,
 }
 
@@ -154,6 +160,7 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks an expression that is about to be written.
     pub fn assignable(&mut self, id: ExprId) -> Checked<Place> {
         let operand = self.expression(id)?;
         self.check_assignable(&operand, self.ast[id].span).cloned()
@@ -161,11 +168,8 @@ impl Checker<'_> {
 
     pub fn check_assignable<'o>(&mut self, operand: &'o Operand, span: Span) -> Checked<&'o Place> {
         let Operand::Place(place) = operand else {
-            return Err(self.error(
-                Code::NotAssignable,
-                span,
-                "this is a constant or a result, so it cannot be changed",
-            ));
+            let message = "this is a constant or a result, so it cannot be changed";
+            return Err(self.error(Code::NotAssignable, span, message));
         };
         let what = match place.space {
             _ if place.constant => "constant",

@@ -44,12 +44,10 @@ impl Checker<'_> {
             *next_call += 1;
             match visits[callee] {
                 Visit::Done => {}
-                Visit::Underway => self.call_error(
-                    Code::Recursion,
-                    callee,
-                    span,
-                    "calls itself by this call, and GLSL has no recursion",
-                ),
+                Visit::Underway => {
+                    let complaint = "calls itself by this call, and GLSL has no recursion";
+                    self.call_error(Code::Recursion, callee, span, complaint);
+                }
                 Visit::NotYet => {
                     if root == self.module.entry && !self.signatures[callee].is_defined {
                         self.call_error(Code::UndefinedFunction, callee, span, "is called but has no body");

@@ -42,12 +42,11 @@ impl Precise {
 fn sources(module: &Module) -> FxHashMap<Value, Vec<Value>> {
     let mut sources: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for function in module.reachable_functions() {
-        module.walk(module[function].body, &mut |instruction| match (
-            module[instruction].op,
-            module.operands(instruction),
-        ) {
-            (Op::Store(_), &[pointer, value]) => sources.entry(module.root(pointer).0).or_default().push(value),
-            (Op::Control(control), _) => {
+        module.walk(module[function].body, &mut |instruction| match module[instruction].op {
+            Op::Store(_) if let &[pointer, value] = module.operands(instruction) => {
+                sources.entry(module.root(pointer).0).or_default().push(value);
+            }
+            Op::Control(control) => {
                 for exit in module[control].arms.iter().filter_map(|&arm| module.exit(arm)) {
                     for (&result, &value) in module[control].results.iter().zip(module.operands(exit)) {
                         sources.entry(result).or_default().push(value);

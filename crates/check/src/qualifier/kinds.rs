@@ -85,5 +85,7 @@ impl Kinds {
     pub const DESCRIPTOR: Kinds = Kinds::SET.through(Kinds::BINDING);
     pub const FEEDBACK: Kinds = Kinds::XFB_BUFFER.through(Kinds::XFB_STRIDE);
     pub const LOCAL_SIZE: Kinds = Kinds::SIZE_X.through(Kinds::SIZE_Z_ID);
+    /// What a variable, a parameter and a result may all have.
+    pub const OF_ANY_VALUE: Kinds = Kinds::PRECISION.union(Kinds::PRECISE).union(Kinds::NON_UNIFORM);
     pub const NUMBERED: Kinds = Kinds::SET.through(Kinds::SIZE_Z_ID);
 }

@@ -66,12 +66,8 @@ impl Checker<'_> {
             return Err(self.error(Code::Layout, span, message));
         };
         let is_alignment = matches!(kind, Kinds::ALIGN | Kinds::REFERENCE_ALIGN);
-        self.ensure(
-            !is_alignment || number.is_power_of_two(),
-            Code::Layout,
-            span,
-            "an alignment must be a power of two",
-        )?;
+        let message = "an alignment must be a power of two";
+        self.ensure(!is_alignment || number.is_power_of_two(), Code::Layout, span, message)?;
         Ok(number)
     }
 }

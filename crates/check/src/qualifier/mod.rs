@@ -129,10 +129,8 @@ impl Checker<'_> {
                 }
                 QualifierKind::Layout { name, .. } => {
                     let name = self.text(name);
-                    (
-                        layout_kind(&name.to_ascii_lowercase()).map_or(Kinds::empty(), |it| it.0),
-                        format!("layout({name})"),
-                    )
+                    let kind = layout_kind(&name.to_ascii_lowercase()).map_or(Kinds::empty(), |(kind, _)| kind);
+                    (kind, format!("layout({name})"))
                 }
             };
             if !allowed.contains(kinds) {
