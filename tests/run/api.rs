@@ -205,6 +205,16 @@ fn arrays_of_resources_take_one_for_each_element() {
 }
 
 #[test]
+fn two_names_for_one_binding_are_one_image() {
+    let text = "#version 460
+        layout(local_size_x = 1) in;
+        layout(binding = 0, r32ui) uniform readonly uimage2D before;
+        layout(binding = 0, r32ui) uniform writeonly uimage2D after;
+        void main() { imageStore(after, ivec2(0), imageLoad(before, ivec2(0)) + 1); }";
+    Run::new(text).image("0.0", ImageInfo::d2(Format::R32ui, 1, 1), &[4_u32]).expect("0.0", &[5_u32]);
+}
+
+#[test]
 fn wrong_arguments_are_refused_by_name() -> Result<()> {
     let text = "#version 460
         layout(local_size_x = 1) in;
@@ -290,7 +300,7 @@ fn work_too_large_is_refused_with_its_sizes() -> Result<()> {
         assert!(matches!(target.device.image(huge), Err(Error::TooLarge { wanted: u64::MAX, .. })));
         assert!(matches!(target.device.buffer(1 << 50), Err(Error::TooLarge { wanted: 0x4_0000_0000_0000, .. })));
         let call = target.program(&shader(DOUBLE))?.call().groups([u32::MAX, 1, 1]);
-        assert!(refusal(call.prepare()).starts_with("the dispatch, in groups along x, needs 4294967295"));
+        assert!(refusal(call.prepare()).starts_with("the dispatch needs 4294967295 groups along x"));
     }
     Ok(())
 }
@@ -332,7 +342,7 @@ fn the_choice_falls_back_and_says_why() -> Result<()> {
         "#version 460\nlayout(local_size_x = 64) in; buffer B { double d; }; shared float s[100]; void main() { d += s[1]; }",
     );
     info.limits.shared_bytes = 399;
-    assert_eq!(refusal(info.check(&doubles)), "the group, in bytes of shared memory, needs 400, and the limit is 399");
+    assert_eq!(refusal(info.check(&doubles)), "the group needs 400 bytes of shared memory, and the limit is 399");
     info.lacks.insert(texelc::reflect::Feature::Float64);
     assert_eq!(refusal(info.check(&doubles)), "the device lacks Float64");
     Ok(())

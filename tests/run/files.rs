@@ -9,17 +9,17 @@ use texelc_runtime::{Encoding, Format, ImageInfo, ImageShape, Result, Scalar};
 use crate::reference::{Noise, assert_close, bytes_of, reals};
 use crate::shapes::{named, small};
 
-fn wanted(shape: &str, format: Option<Format>) -> Wanted {
+pub fn wanted(shape: &str, format: Option<Format>) -> Wanted {
     Wanted { shape: named(shape), texel: format.map_or(Scalar::F32, Format::texel), format, size: None, samples: 1 }
 }
 
-fn read(name: &str, contents: &[u8], wanted: Wanted) -> Result<Picture> {
+pub fn read(name: &str, contents: &[u8], wanted: Wanted) -> Result<Picture> {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(name), contents).unwrap();
     Picture::read(&folder.path().join(name), wanted)
 }
 
-fn written(name: &str, picture: &Picture) -> Vec<u8> {
+pub fn written(name: &str, picture: &Picture) -> Vec<u8> {
     let folder = TempDir::new().unwrap();
     picture.clone().save(folder.path().join(name)).unwrap();
     fs::read(folder.path().join(name)).unwrap()
@@ -80,6 +80,14 @@ fn every_kind_of_png_reads_as_rgba() -> Result<()> {
 }
 
 #[test]
+fn a_signed_texture_has_room_for_all_of_a_files_codes() -> Result<()> {
+    let grey = png(png::ColorType::Grayscale, png::BitDepth::Eight, &[1, 200]);
+    let picture = read("a.png", &grey, Wanted { texel: Scalar::I32, ..wanted("2D", None) })?;
+    assert_eq!(picture.bytes, bytes_of(&[1_i16, 1, 1, 255, 200, 200, 200, 255]));
+    Ok(())
+}
+
+#[test]
 fn a_png_keeps_sixteen_bits_of_what_has_more_than_eight() {
     let picture = Picture { info: ImageInfo::d2(Format::R32f, 3, 1), bytes: bytes_of(&[-1_f32, 0.25, 7.0]).into() };
     let mut reader = png::Decoder::new(std::io::Cursor::new(written("a.png", &picture))).read_info().unwrap();
@@ -134,6 +142,14 @@ fn lossy_files_come_close() {
 }
 
 #[test]
+fn radiance_files_saturate_what_they_cannot_hold() {
+    let values = [f32::INFINITY, f32::MAX, 1e-40, f32::NAN, -1.0];
+    let picture = Picture { info: ImageInfo::d2(Format::R32f, 5, 1), bytes: bytes_of(&values).into() };
+    let saved: Vec<f32> = bytemuck::pod_collect_to_vec(&round_trip("a.hdr", &picture).bytes);
+    assert!(matches!(saved[..], [9e37..2e38, 9e37..2e38, 0.0, 0.0, 0.0]), "{saved:?}");
+}
+
+#[test]
 fn numpy_arrays_are_read_in_any_order_and_width() -> Result<()> {
     let doubles =
         npy("{'descr': '<f8', 'fortran_order': False, 'shape': (1, 1, 3), }", bytes_of(&[1.5_f64, -2.0, 300.0]));
@@ -146,6 +162,9 @@ fn numpy_arrays_are_read_in_any_order_and_width() -> Result<()> {
         (picture.info.size, picture.bytes.as_slice()),
         ([3, 2, 1], bytes_of(&[1_f32, 2.0, 3.0, 4.0, 5.0, -6.0]))
     );
+
+    let mask = npy("{'descr': '|b1', 'fortran_order': False, 'shape': (1, 2), }", &[0, 1]);
+    assert_eq!(read("a.npy", &mask, wanted("2D", Some(Format::R8)))?.bytes, [0, 255]);
 
     let file = written("a.npy", &noise(small(named("2DMSArray"), Format::Rg16f, 5)));
     let header = String::from_utf8_lossy(&file[..128]).replace(' ', "");
@@ -169,13 +188,35 @@ fn files_that_do_not_fit_are_errors() {
         let (file, fits) =
             (written(name, &picture), Wanted { size: Some([9, 7, 1]), ..wanted("2D", Some(Format::Rgba8)) });
         for length in [0, 20, file.len() / 2, file.len() - 20] {
-            assert!(
-                read(name, &file[..length], fits).is_err_and(|error| error.to_string().contains(name)),
-                "{name}, {length}"
-            );
+            let cause = match (name, length) {
+                ("a.bin", _) => format!("it has {length} bytes"),
+                (_, 0) => "it is empty".into(),
+                _ => "it is cut short".into(),
+            };
+            let error = read(name, &file[..length], fits).unwrap_err().to_string();
+            assert!(error.contains(&format!("{name}: {cause}")), "at {length} bytes: {error}");
         }
         assert!(read(name, &file, Wanted { size: Some([9, 8, 1]), ..fits }).is_err(), "{name}");
     }
-    let vast = npy("{'descr': '<f4', 'fortran_order': False, 'shape': (4000000000, 4000000000), }", &[0; 4]);
-    assert!(read("a.npy", &vast, wanted("2D", None)).is_err());
+}
+
+#[test]
+fn a_file_is_what_its_contents_say() {
+    let picture = noise(ImageInfo::d2(Format::Rgba8, 2, 2));
+    assert_eq!(read("a.jpg", &written("a.png", &picture), wanted("2D", None)).unwrap(), picture);
+
+    let brackets = format!("{{'descr': {}{}}}", "[".repeat(50), "]".repeat(50));
+    let cases: [(&[u8], _); 7] = [
+        (b"GIF89a and more", "it is really a GIF file"),
+        (b"PK\x03\x04", "it is really a ZIP or .npz file"),
+        (b"<html>Not found</html>", "it does not start as a PNG"),
+        (b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 60000 +X 60000\n", "60000x60000 texels needs 57600000000 bytes"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", "its header has 4294967295 bytes"),
+        (&npy(&brackets, &[]), "its elements are records"),
+        (&npy("{'descr': '<f4', 'fortran_order': False, 'shape': (4000000000, 4000000000), }", &[0; 4]), "cut short"),
+    ];
+    for (file, cause) in cases {
+        let error = read("a.npy", file, wanted("2D", None)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }

@@ -8,6 +8,7 @@ mod builtins;
 mod checking;
 mod examples;
 mod files;
+mod foreign_files;
 mod formats;
 mod image_atomics;
 mod lanes;

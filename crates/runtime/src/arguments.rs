@@ -10,7 +10,9 @@ use crate::{Buffer, Image};
 /// Something to bind: made from a `&Buffer` or an `&Image`.
 #[derive(Clone)]
 pub enum Bindable {
+    /// For a block, an atomic counter or a plain uniform.
     Buffer(Buffer),
+    /// For a storage image or a texture.
     Image(Image),
 }
 

@@ -1,3 +1,5 @@
+//! A cache that keeps nothing alive.
+
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
 

@@ -17,7 +17,7 @@ use crate::arguments::Arguments;
 use crate::backend::{Adapter, Backend, BufferObject, ImageObject, Job, ProgramObject, downcast};
 use crate::lowering::{self, Variants};
 use crate::slot::Slot;
-use crate::{Api, DeviceInfo, Error, Hardware, ImageInfo, Limits, ProgramOptions, Region, Result, Shader, host};
+use crate::{Api, DeviceInfo, Error, Hardware, ImageInfo, Limits, ProgramOptions, Region, Result, Shader, host_memory};
 
 /// More than any GPU has, so that what runs on one can be checked here.
 const SHARED_BYTES: u64 = 1 << 20;
@@ -37,7 +37,7 @@ pub(crate) fn adapter() -> Adapter {
             groups: [i32::MAX as u32; 3],
             resource_bytes: texelc::limits::RESOURCE_BYTES,
             // Its images take up memory only once they are written, so the system's count would lag.
-            memory_bytes: host::free_bytes(),
+            memory_bytes: host_memory::free_bytes(),
         },
         lacks: BTreeSet::from([Feature::BufferReferences]),
     };
@@ -153,7 +153,7 @@ fn run(job: &Job) -> Result<Duration> {
     let declared = code.kernel().arguments.iter().zip(slots);
     let arguments: Vec<_> = declared.map(|(it, &slot)| argument(job, &it.kind, slot, &push_constants)).collect();
     let dispatch = texelc_cpu::Dispatch { program: code, arguments: &arguments, groups: job.groups };
-    host::check_room("running the shader", dispatch.working_bytes())?;
+    host_memory::check_room("running the shader", dispatch.working_bytes())?;
 
     let (start, mut printed) = (Instant::now(), Printed::default());
     dispatch.run(&mut printed, &mut findings.lock());

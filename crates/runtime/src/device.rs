@@ -1,10 +1,16 @@
+//! An open device, which makes every other object and counts their memory.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::backend::Backend;
+use crate::backend::{Adapter, Backend};
 use crate::{
-    Buffer, Choice, DeviceInfo, Error, Hardware, Image, ImageInfo, Program, ProgramOptions, Queue, Result, Shader, host,
+    Api, Buffer, Choice, DeviceInfo, Error, Hardware, Image, ImageInfo, Program, ProgramOptions, Queue, Result, Shader,
+    host_memory,
 };
+
+/// Drivers crash where one of their own allocations fails, so none is opened with less room than this.
+const DRIVER_BYTES: u64 = 128 << 20;
 
 /// An open device. Its clones, and all that it makes, keep it open.
 #[derive(Clone)]
@@ -18,7 +24,9 @@ struct Shared {
 
 /// What [`Device::first_that`] found.
 pub struct Chosen<T> {
+    /// The first device on which the attempt succeeded.
     pub device: Device,
+    /// What the attempt gave.
     pub value: T,
     /// The faster devices that would not do, each with the reason.
     pub passed_over: Vec<String>,
@@ -37,23 +45,39 @@ impl Device {
 
     /// Tries the devices that `choice` allows, fastest first, until `attempt` succeeds or fails for a reason that no
     /// device would mend.
+    ///
+    /// ```
+    /// use texelc_runtime::{Choice, Device};
+    ///
+    /// let chosen = Device::first_that(&Choice::Auto, |device| device.buffer(1 << 20))?;
+    /// println!("running on {}, and not on {:?}", chosen.device.info(), chosen.passed_over);
+    /// assert_eq!(chosen.value.bytes(), 1 << 20);
+    /// # Ok::<(), texelc_runtime::Error>(())
+    /// ```
     pub fn first_that<T>(choice: &Choice, mut attempt: impl FnMut(&Device) -> Result<T>) -> Result<Chosen<T>> {
         let (adapters, absent) = choice.adapters();
         let is_only_one = adapters.len() == 1 && absent.is_empty();
         let mut passed_over = Vec::new();
         for adapter in adapters {
-            let (info, allocated) = (adapter.info.clone(), AtomicU64::new(0));
-            let opened = (adapter.open)().map(|backend| Device(Arc::new(Shared { info, backend, allocated })));
-            match opened.and_then(|device| Ok((attempt(&device)?, device))) {
+            let name = adapter.info.to_string();
+            match Device::open_adapter(adapter).and_then(|device| Ok((attempt(&device)?, device))) {
                 Ok((value, device)) => return Ok(Chosen { device, value, passed_over }),
                 Err(error @ Error::Compile(_)) if is_only_one => return Err(error),
-                Err(error) if error.depends_on_device() => passed_over.push(format!("{}: {error}", adapter.info)),
+                Err(error) if error.depends_on_device() => passed_over.push(format!("{name}: {error}")),
                 Err(error) => return Err(error),
             }
         }
         Err(Error::NoDevice { reasons: [passed_over, absent].concat() })
     }
 
+    fn open_adapter(Adapter { info, open }: Adapter) -> Result<Device> {
+        if info.api != Api::Cpu {
+            host_memory::check_address_space("the driver", DRIVER_BYTES)?;
+        }
+        Ok(Device(Arc::new(Shared { info, backend: open()?, allocated: AtomicU64::new(0) })))
+    }
+
+    /// Its name, its limits and what it lacks.
     pub fn info(&self) -> &DeviceInfo {
         &self.0.info
     }
@@ -92,10 +116,12 @@ impl Device {
         self.program_with(shader, ProgramOptions::default())
     }
 
+    /// The shader in the form that `options` asks for.
     pub fn program_with(&self, shader: &Shader, options: ProgramOptions) -> Result<Program> {
         Program::new(self, shader, options)
     }
 
+    /// A handle that runs dispatches and moves bytes on this device.
     pub fn queue(&self) -> Queue {
         Queue::new(self)
     }
@@ -115,17 +141,18 @@ impl Device {
     /// Counts `bytes` against the device's memory until the result is dropped.
     pub(crate) fn reserve(&self, what: &str, bytes: u64) -> Result<Reservation> {
         let DeviceInfo { limits, hardware, .. } = self.info();
-        Error::check_limit(format_args!("{what}, in bytes,"), bytes, limits.resource_bytes)?;
+        Error::check_limit(what, bytes, "bytes", limits.resource_bytes)?;
         if *hardware != Hardware::DiscreteGpu {
-            host::check_room(what, bytes)?;
+            host_memory::check_room(what, bytes)?;
         }
         let total = self.0.allocated.fetch_add(bytes, Ordering::Relaxed) + bytes;
         let reservation = Reservation { device: self.clone(), bytes };
-        Error::check_limit(format_args!("{what} with all others, in bytes,"), total, limits.memory_bytes)?;
+        Error::check_limit(format_args!("{what}, with all others,"), total, "bytes", limits.memory_bytes)?;
         Ok(reservation)
     }
 }
 
+/// A resource's share of its device's memory.
 pub(crate) struct Reservation {
     pub device: Device,
     pub bytes: u64,

@@ -12,15 +12,19 @@ use crate::{Error, Result, Shader, cpu, opencl, vulkan};
 /// A way to reach devices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Api {
+    /// OpenCL 1.2 or later, which runs OpenCL C.
     OpenCl,
+    /// Vulkan 1.2 or later, which runs SPIR-V.
     Vulkan,
     /// The built-in interpreter, which every machine has.
     Cpu,
 }
 
 impl Api {
+    /// Each of them.
     pub const ALL: &[Api] = &[Api::OpenCl, Api::Vulkan, Api::Cpu];
 
+    /// As `--device` spells it.
     pub fn name(self) -> &'static str {
         match self {
             Api::OpenCl => "opencl",
@@ -48,34 +52,47 @@ impl Api {
 /// What kind of hardware a device is, from the fastest to the slowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hardware {
+    /// A GPU with memory of its own.
     DiscreteGpu,
+    /// A GPU that shares the host's memory.
     IntegratedGpu,
+    /// The host's own processor.
     Cpu,
 }
 
+/// What a device is and what it can do. It displays as `vulkan:0 (NAME)`.
 #[derive(Clone, Debug)]
 pub struct DeviceInfo {
+    /// The way to reach it.
     pub api: Api,
     /// Its place among the API's devices.
     pub index: usize,
+    /// As its driver calls it.
     pub name: String,
     /// The driver's name and version.
     pub driver: String,
+    /// What it is, which tells how fast it is likely to be.
     pub hardware: Hardware,
+    /// The largest work that it takes.
     pub limits: Limits,
     /// What shaders cannot use on it.
     pub lacks: BTreeSet<Feature>,
 }
 
+/// The largest work that a device takes.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
+    /// The invocations of a group along each axis.
     pub group_size: [u32; 3],
+    /// The invocations of a group in all.
     pub group_invocations: u32,
+    /// The bytes of a group's `shared` variables.
     pub shared_bytes: u64,
+    /// The groups of a dispatch along each axis.
     pub groups: [u32; 3],
-    /// Of one buffer or image.
+    /// The bytes of one buffer or image.
     pub resource_bytes: u64,
-    /// Of all together.
+    /// The bytes of all buffers and images together.
     pub memory_bytes: u64,
 }
 
@@ -88,12 +105,13 @@ impl DeviceInfo {
             return Err(Error::Unsupported(lacking.join(", ")));
         }
         let (group, limits) = (shader.workgroup(), &self.limits);
-        for (axis, (size, limit)) in "xyz".chars().zip(group.size.into_iter().zip(limits.group_size)) {
-            Error::check_limit(format_args!("the group, in invocations along {axis},"), size, limit)?;
+        let units = ["invocations along x", "invocations along y", "invocations along z"];
+        for (axis, unit) in units.into_iter().enumerate() {
+            Error::check_limit("the group", group.size[axis], unit, limits.group_size[axis])?;
         }
         let invocations = group.size.into_iter().fold(1, |product: u64, size| product.saturating_mul(size.into()));
-        Error::check_limit("the group, in invocations,", invocations, limits.group_invocations)?;
-        Error::check_limit("the group, in bytes of shared memory,", group.shared_bytes, limits.shared_bytes)
+        Error::check_limit("the group", invocations, "invocations", limits.group_invocations)?;
+        Error::check_limit("the group", group.shared_bytes, "bytes of shared memory", limits.shared_bytes)
     }
 
     /// Lower is faster. On a GPU, Vulkan has the texture units, and on a CPU the widened OpenCL kernels win.
@@ -122,9 +140,12 @@ impl fmt::Display for Hardware {
 /// Which devices may be taken. It parses from `auto`, `cpu`, `vulkan:1` or `vulkan:nvidia`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Choice {
+    /// Any device, from the fastest on.
     #[default]
     Auto,
+    /// Any device of this API.
     Api(Api),
+    /// The device with this [`DeviceInfo::index`].
     Index(Api, usize),
     /// Part of the device's or its driver's name, in either case.
     Named(Api, String),

@@ -10,7 +10,7 @@ use texelc_ir::{ImageClass, Number};
 use crate::arguments::Arguments;
 use crate::backend::Job;
 use crate::slot::{Slot, holds_values};
-use crate::{Bindable, Error, Program, Result, Shader};
+use crate::{Bindable, Error, ImageInfo, Program, Result, Shader};
 
 /// A program with its arguments and its number of groups. It keeps all that is bound alive, and can run many times.
 ///
@@ -33,6 +33,7 @@ impl Dispatch {
         Dispatch { program: program.clone(), bound, values, samplers, groups: [1; 3], job }
     }
 
+    /// The program that it calls.
     pub fn program(&self) -> &Program {
         &self.program
     }
@@ -72,6 +73,7 @@ impl Dispatch {
         self.sample_slot(slot, sampler)
     }
 
+    /// Runs so many groups along each axis. With a zero among them, nothing runs.
     pub fn groups(self, groups: [u32; 3]) -> Dispatch {
         Dispatch { groups, ..self.changed() }
     }
@@ -88,41 +90,31 @@ impl Dispatch {
     }
 
     pub(crate) fn bind_slot(mut self, slot: Slot, bindable: Bindable) -> Result<Dispatch> {
-        let (owner, got) = match &bindable {
-            Bindable::Buffer(buffer) => (buffer.device(), format!("a buffer of {} bytes", buffer.bytes())),
-            Bindable::Image(image) => (image.device(), format!("a {}", image.info())),
-        };
-        self.program.device().check_owns(owner, &format!("what `{}` got", self.shader().slot_name(slot)))?;
-        let resource = self.shader().resource(slot);
-        let (fits, writable) = match (&bindable, &resource.kind) {
-            (_, ResourceKind::PushConstants { .. }) => (false, false),
-            (Bindable::Buffer(buffer), _) => {
-                (resource.least_bytes().is_some_and(|least| buffer.bytes() >= least), buffer.writable)
-            }
-            (Bindable::Image(image), ResourceKind::Image { image: ty, .. }) => {
-                let (shape, format) = (image.info().shape, image.info().format);
-                (
-                    ty.shape == shape && ty.texel == format.texel() && ty.format.unwrap_or(format) == format,
-                    image.writable,
-                )
-            }
-            (Bindable::Image(_), _) => (false, false),
-        };
-        if !fits {
-            return Err(self.mismatch(slot, got));
-        }
-        if resource.usage.written && !writable {
-            return Err(self.fault(slot, "something that it can write", "a read-only handle"));
-        }
-        if let Bindable::Image(image) = &bindable
-            && resource.usage.atomic
-            && !image.info().format.supports_atomics()
-        {
-            return Err(self.fault(slot, "a format that has atomics", &got));
-        }
+        self.check_binding(slot, &bindable)?;
         self.values.remove(&slot);
         self.bound.insert(slot, bindable);
         Ok(self.changed())
+    }
+
+    fn check_binding(&self, slot: Slot, bindable: &Bindable) -> Result<()> {
+        let (owner, is_writable) = match bindable {
+            Bindable::Buffer(buffer) => (buffer.device(), buffer.writable),
+            Bindable::Image(image) => (image.device(), image.writable),
+        };
+        self.program.device().check_owns(owner, &format!("what `{}` got", self.shader().slot_name(slot)))?;
+        let resource = self.shader().resource(slot);
+        if !fits(resource, bindable) {
+            return Err(self.mismatch(slot, describe(bindable)));
+        }
+        if resource.usage.written && !is_writable {
+            return Err(self.fault(slot, "something that it can write", "a read-only handle"));
+        }
+        match bindable {
+            Bindable::Image(image) if resource.usage.atomic && !image.info().format.supports_atomics() => {
+                Err(self.fault(slot, "a format that has atomics", &describe(bindable)))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn set_slot(mut self, slot: Slot, mut bytes: Vec<u8>) -> Result<Dispatch> {
@@ -149,10 +141,10 @@ impl Dispatch {
             return Ok(job.clone());
         }
         let (limits, group) = (self.program.device().info().limits, self.shader().workgroup().size);
-        for (axis, name) in "xyz".chars().enumerate() {
+        for (axis, unit) in ["groups along x", "groups along y", "groups along z"].into_iter().enumerate() {
             // `gl_GlobalInvocationID` must be able to count the invocations.
             let limit = limits.groups[axis].min(u32::MAX / group[axis]);
-            Error::check_limit(format_args!("the dispatch, in groups along {name},"), self.groups[axis], limit)?;
+            Error::check_limit("the dispatch", self.groups[axis], unit, limit)?;
         }
         let arguments = self.arguments()?;
         self.check_restrict(&arguments)?;
@@ -184,13 +176,15 @@ impl Dispatch {
     fn memory(&self, slot: Slot) -> Result<Bindable> {
         let resource = self.shader().resource(slot);
         let is_storage = resource.image().is_some_and(|image| image.class == ImageClass::Storage);
-        match self.bound.get(&slot) {
-            Some(Bindable::Image(image)) if is_storage => Ok(Bindable::Image(image.level(0)?)),
-            Some(bound) => Ok(bound.clone()),
-            None => match self.shader().twins(slot).find_map(|twin| self.bound.get(&twin)) {
-                Some(shared) => self.clone().bind_slot(slot, shared.clone()).map(|_| shared.clone()),
-                None => Ok(Bindable::Buffer(self.program.device().buffer_from(&self.value_bytes(slot)?)?)),
-            },
+        let of_twin = || self.shader().twins(slot).find_map(|twin| self.bound.get(&twin));
+        let Some(bound) = self.bound.get(&slot).or_else(of_twin) else {
+            return Ok(Bindable::Buffer(self.program.device().buffer_from(&self.value_bytes(slot)?)?));
+        };
+        // What is bound to a twin has not met this declaration yet.
+        self.check_binding(slot, bound)?;
+        match bound {
+            Bindable::Image(image) if is_storage => Ok(Bindable::Image(image.level(0)?)),
+            _ => Ok(bound.clone()),
         }
     }
 
@@ -244,6 +238,26 @@ pub(crate) fn has_sampler(resource: &Resource) -> bool {
     }
 }
 
+fn fits(resource: &Resource, bindable: &Bindable) -> bool {
+    match (&resource.kind, bindable) {
+        (ResourceKind::PushConstants { .. }, _) => false,
+        (_, Bindable::Buffer(buffer)) => resource.least_bytes().is_some_and(|least| buffer.bytes() >= least),
+        (ResourceKind::Image { image: ty, .. }, Bindable::Image(image)) => {
+            let ImageInfo { shape, format, .. } = image.info();
+            ty.shape == shape && ty.texel == format.texel() && ty.format.is_none_or(|declared| declared == format)
+        }
+        (_, Bindable::Image(_)) => false,
+    }
+}
+
+fn describe(bindable: &Bindable) -> String {
+    match bindable {
+        Bindable::Buffer(buffer) => format!("a buffer of {} bytes", buffer.bytes()),
+        Bindable::Image(image) => format!("a {}", image.info()),
+    }
+}
+
+/// What fits a declaration, in words.
 fn wants(resource: &Resource) -> String {
     let least = resource.least_bytes().unwrap_or(0);
     match resource.kind {

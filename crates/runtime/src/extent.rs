@@ -11,23 +11,37 @@ use crate::{Error, Result};
 ///
 /// Its bytes are texels packed as the matching Vulkan format packs them, with no padding: sample fastest, then x, y and
 /// z, then level.
+///
+/// ```
+/// use texelc_runtime::{Format, ImageInfo};
+///
+/// let chain = ImageInfo { levels: 3, ..ImageInfo::d2(Format::Rgba8, 4, 2) };
+/// assert_eq!(chain.level(1).size, [2, 1, 1]);
+/// assert_eq!((chain.level_offset(1), chain.bytes()), (32, 44));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageInfo {
+    /// Its dimension, and whether it is arrayed or multisampled.
     pub shape: ImageShape,
+    /// How each sample is packed.
     pub format: Format,
     /// The range of each texel coordinate, and 1 for those that the shape lacks. Layers come last, and a cube counts
     /// its faces.
     pub size: [u32; 3],
     /// 1 unless the shape is multisampled.
     pub samples: u32,
+    /// The mip levels, from 1 to [`ImageInfo::most_levels`].
     pub levels: u32,
 }
 
 /// A box of texels, with all their samples, in one level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
+    /// The level, where 0 is the largest.
     pub level: u32,
+    /// The coordinate of its first texel, with zeros for the axes that the shape lacks.
     pub origin: [u32; 3],
+    /// Its texels along each axis, with ones for those that the shape lacks.
     pub size: [u32; 3],
 }
 
@@ -37,14 +51,14 @@ impl ImageInfo {
         ImageInfo { shape, format, size, samples: 1, levels: 1 }
     }
 
+    /// A plain 2D image with one level.
     pub fn d2(format: Format, width: u32, height: u32) -> ImageInfo {
         let shape = ImageShape { dimension: Dimension::D2, arrayed: false, multisampled: false };
         ImageInfo::new(shape, format, [width, height, 1])
     }
 
-    /// How many of the coordinates are positions. The one after them, if any, counts layers or faces.
     pub(crate) fn spatial_axes(&self) -> usize {
-        if self.shape.is_cube() { 2 } else { self.shape.axes() as usize }
+        spatial_axes(self.shape)
     }
 
     /// The number of layers or faces.
@@ -75,6 +89,7 @@ impl ImageInfo {
         u64::from(self.format.texel_bytes()) * u64::from(self.samples)
     }
 
+    /// The bytes of the texels in a region.
     pub fn region_bytes(&self, region: Region) -> u64 {
         region.size.iter().fold(self.texel_stride(), |bytes, &length| bytes.saturating_mul(length.into()))
     }
@@ -84,6 +99,7 @@ impl ImageInfo {
         (0..level).fold(0, |offset, before| self.region_bytes(self.whole(before)).saturating_add(offset))
     }
 
+    /// The bytes of all levels. Like the other sizes, it stops at [`u64::MAX`].
     pub fn bytes(&self) -> u64 {
         self.level_offset(self.levels)
     }
@@ -146,6 +162,11 @@ impl ImageInfo {
         let Region { level, origin, size } = region;
         Err(Error::Invalid(format!("{size:?} texels at {origin:?} in level {level} are no part of this {self}")))
     }
+}
+
+/// How many of a texel's coordinates are positions. The one after them, if any, counts layers or faces.
+pub(crate) fn spatial_axes(shape: ImageShape) -> usize {
+    if shape.is_cube() { 2 } else { shape.axes() as usize }
 }
 
 /// A size as the command line spells it, without its trailing ones.

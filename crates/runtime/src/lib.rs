@@ -1,21 +1,36 @@
 //! Runs GLSL compute shaders, on whichever device the machine has. Drivers are loaded when they are first asked for.
 //!
-//! ```no_run
-//! use texelc_runtime::{Device, Shader, files::Picture};
+//! ```
+//! use texelc_runtime::{Device, Format, ImageInfo, Options, Shader, Source};
 //!
-//! let shader = Shader::open("blur.comp")?;
+//! let text = "#version 460
+//!     layout(local_size_x = 8, local_size_y = 8) in;
+//!     layout(binding = 0, r8) uniform image2D picture;
+//!     layout(push_constant) uniform Push { float gain; };
+//!     void main() {
+//!         ivec2 p = ivec2(gl_GlobalInvocationID.xy);
+//!         imageStore(picture, p, gain * imageLoad(picture, p));
+//!     }";
+//! let shader = Shader::new(Source::new("brighten.comp", text), &Options::default())?;
 //! let device = Device::for_shader(&shader)?;
-//! let photo = Picture::open("photo.png")?;
-//! let (src, dst) = (device.image_from(photo.info, &photo.bytes)?, device.image(photo.info)?);
-//! let blur = device.program(&shader)?.call().bind("src", &src)?.bind("dst", &dst)?.covering(photo.info.size);
+//!
+//! let info = ImageInfo::d2(Format::R8, 3, 1);
+//! let picture = device.image_from(info, &[10, 100, 200])?;
+//! let brighten = device.program(&shader)?.call().bind("picture", &picture)?.set("gain", [2.0])?.covering(info.size);
+//!
 //! let queue = device.queue();
-//! queue.dispatch(&blur).run()?;
-//! Picture { info: dst.info(), bytes: queue.read_image(&dst)? }.save("blurred.png")?;
+//! queue.dispatch(&brighten).run()?;
+//! assert_eq!(queue.read_image(&picture)?, [20, 200, 255]);
 //! # Ok::<(), texelc_runtime::Error>(())
 //! ```
 //!
-//! Every object frees itself with its last handle and keeps alive what it needs, and every argument is checked against
+//! //! Every object frees itself with its last handle and keeps alive what it needs, and every argument is checked against
 //! the shader's reflection before anything runs.
+//!
+//! The `files` feature, which is on by default, adds the modules `files` for image files and `pipeline` for whole runs
+//! from files to files.
+
+#![warn(missing_docs)]
 
 mod arguments;
 mod backend;
@@ -28,7 +43,7 @@ mod error;
 mod extent;
 #[cfg(feature = "files")]
 pub mod files;
-mod host;
+mod host_memory;
 mod lowering;
 #[allow(unsafe_code)]
 mod opencl;

@@ -1,3 +1,5 @@
+//! A shader on a device.
+
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -38,10 +40,12 @@ impl Program {
         Ok(Program(Arc::new(Shared { object, shader: shader.clone(), device: device.clone() })))
     }
 
+    /// The shader that it runs, with its reflection.
     pub fn shader(&self) -> &Shader {
         &self.0.shader
     }
 
+    /// The device that made it, which is the only one that runs it.
     pub fn device(&self) -> &Device {
         &self.0.device
     }
@@ -53,6 +57,21 @@ impl Program {
 
     /// What [`ProgramOptions::check`] has found in all runs so far. Data races, reads of unset shared memory and
     /// divergent barriers are errors, and accesses out of range are warnings.
+    ///
+    /// ```
+    /// use texelc_runtime::{Api, Choice, Device, Options, ProgramOptions, Shader, Source};
+    ///
+    /// let text = "#version 460
+    ///     layout(local_size_x = 2) in;
+    ///     buffer Out { uint last; };
+    ///     void main() { last = gl_LocalInvocationIndex; }";
+    /// let shader = Shader::new(Source::new("race.comp", text), &Options::default())?;
+    /// let device = Device::open(&Choice::Api(Api::Cpu))?;
+    /// let program = device.program_with(&shader, ProgramOptions { check: true, ..Default::default() })?;
+    /// device.queue().dispatch(&program.call().bind("Out", &device.buffer(4)?)?).run()?;
+    /// assert!(program.findings().to_string().contains("data race on byte 0 of `Out`"));
+    /// # Ok::<(), texelc_runtime::Error>(())
+    /// ```
     pub fn findings(&self) -> Diagnostics {
         self.shader().warnings().about_same_source(self.object().findings())
     }
@@ -69,10 +88,12 @@ pub struct Registry {
 }
 
 impl Registry {
+    /// An empty registry, whose programs will be on this device.
     pub fn new(device: &Device) -> Registry {
         Registry { device: device.clone(), programs: Mutex::default() }
     }
 
+    /// The program of this name, if there is one.
     pub fn get(&self, name: &str) -> Option<Program> {
         self.programs.lock().get(name).cloned()
     }
@@ -86,6 +107,7 @@ impl Registry {
         Ok(self.programs.lock().entry(name.to_owned()).or_insert(program).clone())
     }
 
+    /// Forgets a program, as when its source has changed. Handles to it stay valid.
     pub fn remove(&self, name: &str) -> Option<Program> {
         self.programs.lock().remove(name)
     }

@@ -1,8 +1,10 @@
+//! Running dispatches, and moving bytes to and from a device.
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::backend::Job;
-use crate::{Buffer, Device, Dispatch, Error, Image, Region, Result, host};
+use crate::{Buffer, Device, Dispatch, Error, Image, Region, Result, host_memory};
 
 /// Runs dispatches and moves bytes. All the queues of a device share one order, and each call is complete on return.
 #[derive(Clone)]
@@ -22,31 +24,36 @@ impl Queue {
         Queue { device: device.clone() }
     }
 
+    /// Starts a chain with one dispatch.
     pub fn dispatch<'a>(&'a self, first: &'a Dispatch) -> Chain<'a> {
         self.chain([first])
     }
 
+    /// A chain of these dispatches, in order.
     pub fn chain<'a>(&'a self, dispatches: impl IntoIterator<Item = &'a Dispatch>) -> Chain<'a> {
         Chain { device: &self.device, dispatches: dispatches.into_iter().collect() }
     }
 
+    /// All of a buffer's bytes.
     pub fn read_buffer(&self, buffer: &Buffer) -> Result<Vec<u8>> {
         let mut bytes = zeros(buffer.bytes())?;
         self.read_buffer_at(buffer, 0, &mut bytes)?;
         Ok(bytes)
     }
 
+    /// Fills `bytes` from `offset` on. The range must lie inside the buffer.
     pub fn read_buffer_at(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
         self.check_range(buffer, offset, bytes)?;
         if bytes.is_empty() { Ok(()) } else { buffer.object().read(offset, bytes) }
     }
 
+    /// Stores `bytes` from `offset` on. The range must lie inside the buffer.
     pub fn write_buffer(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
         self.check_range(buffer, offset, bytes)?;
         if bytes.is_empty() { Ok(()) } else { buffer.object().write(offset, bytes) }
     }
 
-    /// All levels, laid out as [`crate::ImageInfo`] says.
+    /// The bytes of all levels, laid out as [`crate::ImageInfo`] says.
     pub fn read_image(&self, image: &Image) -> Result<Vec<u8>> {
         let mut bytes = zeros(image.info().bytes())?;
         for (region, range) in levels(image) {
@@ -55,16 +62,18 @@ impl Queue {
         Ok(bytes)
     }
 
+    /// Replaces all levels. `bytes` is laid out as [`crate::ImageInfo`] says.
     pub fn write_image(&self, image: &Image, bytes: &[u8]) -> Result<()> {
         check_length(bytes, image.info().bytes(), image)?;
         levels(image).try_for_each(|(region, range)| self.write_region(image, region, &bytes[range]))
     }
 
-    /// `bytes` is laid out as an image of the region's size would be.
+    /// Fills `bytes` with the texels of a region, laid out as an image of the region's size would be.
     pub fn read_region(&self, image: &Image, region: Region, bytes: &mut [u8]) -> Result<()> {
         image.object().read(self.check_region(image, region, bytes)?, bytes)
     }
 
+    /// Replaces the texels of a region. `bytes` is laid out as for [`Queue::read_region`].
     pub fn write_region(&self, image: &Image, region: Region, bytes: &[u8]) -> Result<()> {
         image.object().write(self.check_region(image, region, bytes)?, bytes)
     }
@@ -88,6 +97,7 @@ impl Queue {
 }
 
 impl<'a> Chain<'a> {
+    /// Adds a dispatch at the end.
     pub fn then(mut self, next: &'a Dispatch) -> Chain<'a> {
         self.dispatches.push(next);
         self
@@ -100,15 +110,20 @@ impl<'a> Chain<'a> {
             dispatch.job()
         };
         let jobs: Vec<Arc<Job>> = self.dispatches.iter().map(job).collect::<Result<_>>()?;
-        let has_work = |job: &Job| !job.groups.contains(&0);
-        let work: Vec<&Job> = jobs.iter().map(Arc::as_ref).filter(|job| has_work(job)).collect();
-        let mut times = if work.is_empty() { Vec::new() } else { self.device.backend().run(&work)? }.into_iter();
-        Ok(jobs.iter().map(|job| has_work(job).then(|| times.next()).flatten().unwrap_or_default()).collect())
+        let working: Vec<usize> = (0..jobs.len()).filter(|&index| !jobs[index].groups.contains(&0)).collect();
+        let mut times = vec![Duration::ZERO; jobs.len()];
+        if !working.is_empty() {
+            let work: Vec<&Job> = working.iter().map(|&index| &*jobs[index]).collect();
+            for (index, time) in working.into_iter().zip(self.device.backend().run(&work)?) {
+                times[index] = time;
+            }
+        }
+        Ok(times)
     }
 }
 
 fn zeros(bytes: u64) -> Result<Vec<u8>> {
-    host::check_room("a copy on the host", bytes)?;
+    host_memory::check_room("a copy on the host", bytes)?;
     Ok(vec![0; bytes as usize])
 }
 

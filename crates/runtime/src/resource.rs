@@ -7,24 +7,33 @@ use crate::backend::{BufferObject, ImageObject};
 use crate::device::Reservation;
 use crate::{Device, Error, ImageInfo, Result};
 
+/// A backend's object, and its share of the device's memory.
+struct Memory<Object: ?Sized> {
+    object: Box<Object>,
+    reservation: Reservation,
+}
+
+/// Bytes on a device. [`Device::buffer`] makes one, and a [`Queue`](crate::Queue) reads and writes it.
 #[derive(Clone)]
 pub struct Buffer {
-    memory: Arc<(Box<dyn BufferObject>, Reservation)>,
+    memory: Arc<Memory<dyn BufferObject>>,
     pub(crate) writable: bool,
 }
 
 impl Buffer {
     pub(crate) fn new(device: &Device, bytes: u64) -> Result<Buffer> {
         let reservation = device.reserve("a buffer", bytes)?;
-        Ok(Buffer { memory: Arc::new((device.backend().buffer(bytes)?, reservation)), writable: true })
+        Ok(Buffer { memory: Arc::new(Memory { object: device.backend().buffer(bytes)?, reservation }), writable: true })
     }
 
+    /// Its length.
     pub fn bytes(&self) -> u64 {
-        self.memory.1.bytes
+        self.memory.reservation.bytes
     }
 
+    /// The device that holds it.
     pub fn device(&self) -> &Device {
-        &self.memory.1.device
+        &self.memory.reservation.device
     }
 
     /// The same memory, as a handle that no shader may write through.
@@ -33,7 +42,7 @@ impl Buffer {
     }
 
     pub(crate) fn object(&self) -> &dyn BufferObject {
-        &*self.memory.0
+        &*self.memory.object
     }
 
     pub(crate) fn overlaps(&self, other: &Buffer) -> bool {
@@ -41,10 +50,10 @@ impl Buffer {
     }
 }
 
-/// An image, or one level of one.
+/// An image on a device, or one level of one. [`Device::image`] makes it.
 #[derive(Clone)]
 pub struct Image {
-    memory: Arc<(Box<dyn ImageObject>, Reservation)>,
+    memory: Arc<Memory<dyn ImageObject>>,
     info: ImageInfo,
     first_level: u32,
     pub(crate) writable: bool,
@@ -55,19 +64,21 @@ impl Image {
         info.validate()?;
         let reservation = device.reserve(&format!("a {info}"), info.bytes())?;
         Ok(Image {
-            memory: Arc::new((device.backend().image(info)?, reservation)),
+            memory: Arc::new(Memory { object: device.backend().image(info)?, reservation }),
             info,
             first_level: 0,
             writable: true,
         })
     }
 
+    /// Its shape, format and size. Those of a level describe that level alone.
     pub fn info(&self) -> ImageInfo {
         self.info
     }
 
+    /// The device that holds it.
     pub fn device(&self) -> &Device {
-        &self.memory.1.device
+        &self.memory.reservation.device
     }
 
     /// The same memory, as a handle that no shader may write through.
@@ -84,7 +95,7 @@ impl Image {
     }
 
     pub(crate) fn object(&self) -> &dyn ImageObject {
-        &*self.memory.0
+        &*self.memory.object
     }
 
     /// Which of the object's levels it is: all or one.

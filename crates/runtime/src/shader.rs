@@ -1,13 +1,15 @@
+//! A compiled shader, before any device has it.
+
 use std::path::Path;
 use std::sync::Arc;
 
 use texelc::reflect::{Reflection, ResourceKind, Workgroup};
-use texelc::{ConstantKey, Diagnostics, Includes, Options, Override, Source};
+use texelc::{ConstantKey, Diagnostics, Includes, Options, Override, Source, Stage};
 use texelc_ir::{Module, Number, Op, Value};
 
 use crate::slot::Slot;
 use crate::values::{Field, encode};
-use crate::{Error, Result, host};
+use crate::{Error, Result, host_memory};
 
 /// A checked compute shader, for any device. It may be in the Vulkan or the OpenGL dialect.
 #[derive(Clone)]
@@ -30,16 +32,18 @@ impl Shader {
         Shader::open_with(path, &Options { includes: Includes::Folders(Vec::new()), ..Options::default() })
     }
 
+    /// Reads a shader. It includes only what `options` allows.
     pub fn open_with(path: impl AsRef<Path>, options: &Options) -> Result<Shader> {
         let path = path.as_ref();
         Shader::new(texelc::read_source(path).map_err(|error| Error::file(path, error))?, options)
     }
 
-    /// Of the options, those about the source and `optimise` count. The device decides the target.
+    /// Compiles a shader. Of the options, those about the source and `optimise` count. The device decides the target.
     pub fn new(source: Source, options: &Options) -> Result<Shader> {
-        let is_named = [".vert", ".frag"].iter().any(|stage| source.name.contains(stage));
+        let file_name = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let names_stage = file_name.split('.').skip(1).any(|extension| Stage::from_name(extension).is_some());
         let options = Options {
-            stage: options.stage.or((!is_named).then_some(texelc::Stage::Compute)),
+            stage: options.stage.or((!names_stage).then_some(Stage::Compute)),
             // Subgroups, 64-bit atomics and the memory model need a recent SPIR-V.
             environment: if options.environment.is_opengl() {
                 options.environment
@@ -91,31 +95,40 @@ impl Shader {
         Shader { foreign: Some(words.into()), ..self.clone() }
     }
 
+    /// The text that it was compiled from, without what that includes.
     pub fn source(&self) -> &Source {
         &self.checked.source
     }
 
-    /// Those that it was compiled with.
+    /// The options that it was compiled with.
     pub fn options(&self) -> &Options {
         &self.checked.compiled.options
     }
 
+    /// Its source's name, which messages use.
     pub fn name(&self) -> &str {
         &self.checked.source.name
     }
 
-    /// With specialization constants at the values that they have here.
+    /// Its resources and needs, with specialization constants at the values that they have here.
     pub fn reflection(&self) -> &Reflection {
         &self.checked.reflection
     }
 
+    /// The size of a group, and the shared memory that one needs.
     pub fn workgroup(&self) -> Workgroup {
         self.checked.workgroup
     }
 
-    /// They also list the files that were read.
+    /// What the compiler warned of. They also list the files that were read.
     pub fn warnings(&self) -> &Diagnostics {
         &self.checked.compiled.warnings
+    }
+
+    /// The same for clones of one shader, and for no other that is alive.
+    #[cfg(feature = "files")]
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.checked).addr()
     }
 
     /// A copy for a back end to change.
@@ -127,7 +140,7 @@ impl Shader {
     pub(crate) fn initial_bytes(&self, slot: Slot) -> Result<Vec<u8>> {
         let (resource, module) = (self.resource(slot), &self.checked.compiled.module);
         let length = resource.least_bytes().unwrap_or(0);
-        host::check_room("a block", length)?;
+        host_memory::check_room("a block", length)?;
         let mut bytes = vec![0; length as usize];
         if let (ResourceKind::Uniform { ty, .. }, Some(initializer)) =
             (&resource.kind, module[resource.global].initializer)

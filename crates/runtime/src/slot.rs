@@ -1,7 +1,7 @@
 //! From the names that people write to a shader's resources.
 
 use texelc::limits::BOUND_ELEMENTS;
-use texelc::reflect::{ArrayLength, Binding, Resource, ResourceKind};
+use texelc::reflect::{ArrayLength, Binding, ImageClass, Resource, ResourceKind};
 
 use crate::{Error, Result, Shader};
 
@@ -78,31 +78,32 @@ impl Shader {
                 None => 1,
                 Some(ArrayLength::Fixed(length)) => length,
                 Some(ArrayLength::Runtime) => {
-                    1 + given
-                        .clone()
-                        .filter(|slot| slot.resource == resource)
-                        .map(|slot| slot.element)
-                        .max()
-                        .unwrap_or(0)
+                    let elements = given.clone().filter(|slot| slot.resource == resource).map(|slot| slot.element);
+                    elements.max().unwrap_or(0) + 1
                 }
             };
-            Error::check_limit(format_args!("`{}`, in elements,", declared.display_name()), length, BOUND_ELEMENTS)?;
+            Error::check_limit(format_args!("`{}`", declared.display_name()), length, "elements", BOUND_ELEMENTS)?;
             slots.extend((0..length).map(|element| Slot { resource, element }));
         }
         Ok(slots)
     }
 
-    /// The other declarations of the same memory: blocks or atomic counters with the same binding.
+    /// The other declarations of the same memory, which have the same binding.
     pub(crate) fn twins(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        let ours = self.resource(slot);
-        let others = self
-            .reflection()
-            .resources
-            .iter()
-            .enumerate()
-            .filter(move |(index, other)| *index != slot.resource && ours.shares_memory_with(other));
-        others.map(move |(resource, _)| Slot { resource, ..slot })
+        let (ours, all) = (self.resource(slot), &self.reflection().resources);
+        let is_twin = move |other: &Resource| ours.shares_memory_with(other) || is_same_image(ours, other);
+        let twins = (0..all.len()).filter(move |&other| other != slot.resource && is_twin(&all[other]));
+        twins.map(move |resource| Slot { resource, ..slot })
     }
+}
+
+/// Whether a shader uses one image under two names, such as a `readonly` and a `writeonly` one.
+fn is_same_image(first: &Resource, second: &Resource) -> bool {
+    let storage = |resource: &Resource| {
+        let image = resource.image().filter(|image| image.class == ImageClass::Storage && resource.usage.used)?;
+        Some((resource.binding?, image.shape, image.texel, image.format))
+    };
+    storage(first).is_some_and(|first| Some(first) == storage(second))
 }
 
 /// `name[3]` as its name and its index.

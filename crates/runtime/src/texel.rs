@@ -1,5 +1,7 @@
 //! Texels on the host: between the bytes of any format and numbers.
 
+use std::slice::{ChunksExact, ChunksExactMut};
+
 use half::f16;
 use rayon::prelude::*;
 use texelc_ir::{Encoding, Format, Number, Scalar};
@@ -8,12 +10,37 @@ use texelc_ir::{Encoding, Format, Number, Scalar};
 const TEXELS_IN_TASK: usize = 4096;
 
 /// How a texel lies in memory. Every [`Format`] has one, and so has what only files hold, such as three doubles.
+///
+/// ```
+/// use texelc_runtime::{Format, Number, Packing};
+///
+/// let packing = Packing::from(Format::Rg8);
+/// assert_eq!(packing.unpack(&[255, 51]).map(Number::as_f64), [1.0, 0.2, 0.0, 1.0]);
+/// assert_eq!(packing.convert(vec![255, 51], Format::R16.into()), [255, 255]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Packing {
     /// The width of each channel from red on, and 0 for those that are missing.
     bits: [u32; 4],
     encoding: Encoding,
 }
+
+/// Where a channel of a converted texel comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The source's channel with this index. If the source lacks it, it is 0, or 1 for alpha.
+    Channel(usize),
+    #[cfg(feature = "files")]
+    Constant(u64),
+}
+
+/// The origin of red, green, blue and alpha.
+pub(crate) type Swizzle = [Origin; 4];
+
+pub(crate) const RGBA: Swizzle = [Origin::Channel(0), Origin::Channel(1), Origin::Channel(2), Origin::Channel(3)];
+
+/// What each channel reads as where a texel lacks it.
+const MISSING: [u64; 4] = [0, 0, 0, 1];
 
 impl From<Format> for Packing {
     fn from(format: Format) -> Packing {
@@ -32,10 +59,12 @@ impl Packing {
         Packing { bits: std::array::from_fn(|index| if index < channels as usize { bits } else { 0 }), encoding }
     }
 
+    /// How the bits of each channel stand for a number.
     pub fn encoding(self) -> Encoding {
         self.encoding
     }
 
+    /// From one to four.
     pub fn channels(self) -> u32 {
         self.bits.iter().filter(|&&bits| bits != 0).count() as u32
     }
@@ -45,6 +74,7 @@ impl Packing {
         self.bits[0]
     }
 
+    /// The bytes of all channels together.
     pub fn texel_bytes(self) -> usize {
         self.bits.iter().sum::<u32>() as usize / 8
     }
@@ -54,7 +84,7 @@ impl Packing {
     /// # Panics
     /// If `bytes` is shorter than a texel.
     pub fn unpack(self, bytes: &[u8]) -> [Number; 4] {
-        let mut numbers = [0, 0, 0, 1].map(Number::Unsigned);
+        let mut numbers = MISSING.map(Number::Unsigned);
         for (number, channel) in numbers.iter_mut().zip(self.fields()) {
             *number = channel.decode(channel.read(bytes));
         }
@@ -72,32 +102,37 @@ impl Packing {
 
     /// The same numbers in another packing, as [`Packing::unpack`] and then [`Packing::pack`] would give them.
     pub fn convert(self, bytes: Vec<u8>, target: Packing) -> Vec<u8> {
-        if self == target {
+        self.convert_swizzled(bytes, target, RGBA)
+    }
+
+    /// Like [`Packing::convert`], with each channel of the target taken from where `swizzle` says.
+    pub(crate) fn convert_swizzled(self, bytes: Vec<u8>, target: Packing, swizzle: Swizzle) -> Vec<u8> {
+        if self == target && swizzle == RGBA {
             return bytes;
         }
-        let mut blank = Vec::new();
-        target.pack([0, 0, 0, 1].map(Number::Unsigned), &mut blank);
-        let shared: Vec<_> = self.fields().zip(target.fields()).collect();
-        shared.iter().for_each(|(_, to)| to.clear(&mut blank));
+        let (from_bytes, to_bytes) = (self.texel_bytes(), target.texel_bytes());
+        let count = bytes.len() / from_bytes;
+        // A blank texel has the channels that are the same everywhere, and zeros in the others.
+        let (mut blank, mut transfers) = (vec![0; to_bytes], Vec::new());
+        for (to, origin) in target.fields().zip(swizzle) {
+            let mut fill = |constant| to.write(to.encode(Number::Unsigned(constant)), &mut blank);
+            match origin {
+                Origin::Channel(index) => match self.fields().nth(index) {
+                    Some(from) => transfers.push(Transfer::new(from, to, count)),
+                    None => fill(MISSING[index]),
+                },
+                #[cfg(feature = "files")]
+                Origin::Constant(constant) => fill(constant),
+            }
+        }
 
-        let count = bytes.len() / self.texel_bytes();
-        // A picture has far more texels than a narrow channel has codes.
-        let table = |&(from, to): &(Channel, Channel)| {
-            let codes = if from.bits <= 16 && count >> from.bits != 0 { 1 << from.bits } else { 0 };
-            (0..codes).map(|code| to.encode(from.decode(code))).collect()
-        };
-        let tables: Vec<Vec<u64>> = shared.iter().map(table).collect();
-        let (mut converted, blanks) = (vec![0; count * blank.len()], blank.repeat(TEXELS_IN_TASK.min(count)));
-        let sources = bytes.par_chunks(TEXELS_IN_TASK * self.texel_bytes());
-        sources.zip(converted.par_chunks_mut(TEXELS_IN_TASK * blank.len())).for_each(|(sources, texels)| {
+        let (mut converted, blanks) = (vec![0; count * to_bytes], blank.repeat(TEXELS_IN_TASK.min(count)));
+        let tasks =
+            bytes.par_chunks(TEXELS_IN_TASK * from_bytes).zip(converted.par_chunks_mut(TEXELS_IN_TASK * to_bytes));
+        tasks.for_each(|(sources, texels)| {
             texels.copy_from_slice(&blanks[..texels.len()]);
-            for (&(from, to), table) in shared.iter().zip(&tables) {
-                for (source, texel) in
-                    sources.chunks_exact(self.texel_bytes()).zip(texels.chunks_exact_mut(blank.len()))
-                {
-                    let code = from.read(source);
-                    to.write(table.get(code as usize).copied().unwrap_or_else(|| to.encode(from.decode(code))), texel);
-                }
+            for transfer in &transfers {
+                transfer.run(sources.chunks_exact(from_bytes), texels.chunks_exact_mut(to_bytes));
             }
         });
         converted
@@ -108,6 +143,30 @@ impl Packing {
             let first = std::mem::replace(next, *next + bits);
             Some(Channel { first, bits, encoding: self.encoding })
         })
+    }
+}
+
+/// Converts one channel of many texels.
+struct Transfer {
+    from: Channel,
+    to: Channel,
+    /// The new code for each old one, or nothing.
+    table: Vec<u64>,
+}
+
+impl Transfer {
+    fn new(from: Channel, to: Channel, texels: usize) -> Transfer {
+        // A picture has far more texels than a narrow channel has codes.
+        let codes = if from.bits <= 16 && texels >> from.bits != 0 { 1 << from.bits } else { 0 };
+        Transfer { from, to, table: (0..codes).map(|code| to.encode(from.decode(code))).collect() }
+    }
+
+    fn run(&self, sources: ChunksExact<u8>, texels: ChunksExactMut<u8>) {
+        let (from, to, table) = (self.from, self.to, &self.table[..]);
+        for (source, texel) in sources.zip(texels) {
+            let code = from.read(source);
+            to.write(table.get(code as usize).copied().unwrap_or_else(|| to.encode(from.decode(code))), texel);
+        }
     }
 }
 
@@ -151,11 +210,6 @@ impl Channel {
             (32, [a, b, c, d]) => [*a, *b, *c, *d, ..] = word,
             (_, bytes) => bytes.iter_mut().zip(word).for_each(|(byte, bits)| *byte |= bits),
         }
-    }
-
-    fn clear(self, texel: &mut [u8]) {
-        let word = (self.mask() << (self.first % 8)).to_le_bytes();
-        texel[self.bytes()].iter_mut().zip(word).for_each(|(byte, bits)| *byte &= !bits);
     }
 
     #[inline]

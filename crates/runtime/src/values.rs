@@ -114,7 +114,8 @@ impl<'a> Field<'a> {
     }
 }
 
-pub(crate) fn list_scalars(ty: &Type, offset: u64, scalars: &mut Vec<(u64, Scalar)>) {
+/// Appends the offset and the type of each scalar in a `ty` that starts at `offset`.
+fn list_scalars(ty: &Type, offset: u64, scalars: &mut Vec<(u64, Scalar)>) {
     let steps = |count: u32, stride: u32| (0..count).map(move |index| u64::from(index) * u64::from(stride));
     match *ty {
         Type::Scalar { scalar } => scalars.push((offset, scalar)),

@@ -116,6 +116,8 @@ limits! {
         PORTABLE_PRIVATE_BYTES: u64 = 4 << 20;
         /// Bytes of one buffer or image on the `opencl` and `cpu` devices
         RESOURCE_BYTES: u64 = i32::MAX as u64;
+        /// Bytes of one buffer or image in `texelc run` on any device, and of the picture in a file
+        PIPELINE_RESOURCE_BYTES: u64 = 1 << 32;
         /// Resources bound to one array
         BOUND_ELEMENTS: u32 = 4096;
         /// Steps of a pipeline, with all repetitions

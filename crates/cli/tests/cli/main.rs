@@ -5,6 +5,7 @@ mod compile;
 mod explain;
 #[cfg(unix)]
 mod files;
+mod pipeline;
 mod run;
 
 use std::fs;

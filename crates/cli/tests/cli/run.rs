@@ -33,7 +33,7 @@ const STEP: &str = "#version 460
 
 const RAW_FLOATS: &str = "scale.comp --in src=floats.bin --size src=4x1 --format src=r32f --out dst=out.bin";
 
-fn project() -> Project {
+pub fn project() -> Project {
     let project =
         Project::new(&[("scale.comp", SCALE), ("step.comp", STEP), ("lib/factor.glsl", "#define FACTOR 10u\n")]);
     project.write("floats.bin", cast_slice(&[1_f32, 2.0, 4.0, 8.0]));
@@ -46,7 +46,7 @@ fn project() -> Project {
 impl Project {
     /// The contents of `out.bin` after a run that succeeds.
     #[track_caller]
-    fn results<T: Pod>(&self, arguments: &str) -> Vec<T> {
+    pub fn results<T: Pod>(&self, arguments: &str) -> Vec<T> {
         let outcome = self.run(&format!("run {arguments}"));
         assert_eq!(outcome.status, 0, "{}", outcome.stderr);
         pod_collect_to_vec(&self.read("out.bin"))
@@ -102,52 +102,32 @@ fn buffers_follow_their_files_and_repetitions_add_up() {
     assert_eq!(project.read("out.bin"), cast_slice::<_, u8>(&[30_u32, 60, 90]));
 }
 
-#[test]
-fn a_pipeline_swaps_resources_between_repetitions() {
-    let project = project();
-    let pipeline = r#"{
-        "version": 1,
-        "include": ["../lib"],
-        "resources": { "state": { "file": "../words.bin" }, "next": { "size": { "of": "state" } } },
-        "passes": [{
-            "shader": "../step.comp", "bind": { "In": "state", "Out": "next" }, "set": { "add": 1 },
-            "repeat": 3, "swap": ["state", "next"]
-        }]
-    }"#;
-    // As an editor on Windows saves it.
-    project.write("pipes/a.json", format!("\u{feff}{}", pipeline.replace('\n', "\r\n")));
-    assert_eq!(project.results::<u32>("pipes/a.json --out state=out.bin"), [1132, 2152, 3172]);
-    assert_eq!(project.results::<u32>("pipes/a.json --out state=out.bin --set add=0"), [1020, 2040, 3060]);
+/// A NumPy file with these little-endian elements.
+fn npy<T: Pod>(descr: &str, shape: &str, elements: &[T]) -> Vec<u8> {
+    let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}}}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), cast_slice(elements)].concat()
 }
 
 #[test]
-fn faults_in_a_pipeline_are_named() {
+fn numpy_arrays_become_the_numbers_of_their_block() {
     let project = project();
-    let pass = r#"{ "shader": "scale.comp" }"#;
-    let cases = [
-        (r#""version": 2, "stages": []"#.to_owned(), "it has version 2, and this texelc reads version 1"),
-        (r#""version": 1, "passes": [{ "shadre": "a" }]"#.into(), "unknown field `shadre`"),
-        (r#""version": 1, "passes": [{ "shader": "absent.comp" }]"#.into(), "absent.comp: "),
-        (r#""version": 1, "passes": [{ "repeat": 2 }]"#.into(), "a pass has no `shader`"),
-        (r#""version": 1, "passes": [{ "shader": "scale.comp", "bind": { "dst": "a@1" } }]"#.into(), "has no level 1"),
-        (
-            format!(r#""version": 1, "passes": [{{ "repeat": 4000000000, "passes": [{pass}] }}]"#),
-            "more than 4194304 steps",
-        ),
-        (format!(r#""version": 1, "passes": [{pass}], "resources": {{ "dts": {{}} }}"#), "no pass binds `dts`"),
-        (
-            format!(r#""version": 1, "passes": [{pass}], "resources": {{ "dst": {{ "size": {{ "of": "dst" }} }} }}"#),
-            "follows itself",
-        ),
-        (
-            format!(r#""version": 1, "passes": [{pass}], "resources": {{ "dst": {{ "size": "big" }} }}"#),
-            "expected a size",
-        ),
+    let step = "step.comp -I lib --in In=a.npy --out Out=out.bin --device cpu";
+    project.write("a.npy", npy("<i8", "(3,)", &[1_i64, 2, 3]));
+    assert_eq!(project.results::<u32>(step), [10, 20, 30]);
+
+    project.write("points.comp", "#version 460\nbuffer B { vec3 points[]; }; void main() { points[1] *= 2; }");
+    project.write("a.npy", npy("<f8", "(2, 3)", &[0.5, 2.0, 3.0, 4.0, 5.0, 6.0]));
+    let points = project.results::<f32>("points.comp --in B=a.npy --out B=out.bin --groups 1 --device cpu");
+    assert_eq!(points, [0.5, 2.0, 3.0, 0.0, 8.0, 10.0, 12.0, 0.0]);
+
+    let refused = [
+        (npy("<i8", "(2,)", &[1_i64, -1]), "a.npy: its element 1 is -1, which is no uint32"),
+        (npy("<f8", "(2,)", &[1.0, 0.5]), "a.npy: its element 1 is 0.5, which is no uint32"),
+        (npy("|u1", "(4,)", &[0_u8; 4]), "a.npy: it holds uint8, and the block holds uint32"),
     ];
-    for (fields, message) in cases {
-        project.write("a.json", format!("{{ {fields} }}"));
-        let outcome = project.run("run a.json --in src=in.png");
-        assert!(outcome.status == 1 && outcome.stderr.contains(message), "{message}: {}", outcome.stderr);
+    for (file, message) in refused {
+        project.write("a.npy", file);
+        project.assert_fails(&format!("run {step}"), 1, message);
     }
 }
 
@@ -171,7 +151,8 @@ fn a_failed_run_says_why_and_changes_no_file() {
         (format!("{good} --out src=absent/a.png"), 1, "absent/a.png: "),
         (format!("{good} --out src=a.gif"), 1, "a.gif: the name must end in"),
         (format!("{good} --out src=lib"), 1, "lib: "),
-        (format!("{good} --out src=out.bin"), 1, "two outputs"),
+        (format!("{good} --out src=lib/../out.bin"), 1, "two outputs"),
+        (format!("{good} --in settings=out.bin"), 1, "out.bin: it has 5 bytes, but `settings` takes at least 8"),
         (format!("{good} --in source=in.png"), 1, "no resource called `source`"),
         (format!("{good} --set gian=1"), 1, "no value called `gian`; there are `shift`, `gain`, `BIAS`"),
         (format!("{good} --set shift=1"), 1, "`shift` wants 2 values"),
@@ -233,15 +214,34 @@ fn checking_fails_on_a_race_and_warns_of_an_index() {
 #[cfg(target_os = "linux")]
 fn work_past_a_cap_on_memory_is_refused() {
     let project = project();
-    for (size, complaint) in [("20000x20000", "needs 1600000000 bytes"), ("10000x10000", "encoding the picture needs")]
-    {
-        let run = format!("scale.comp --in src=in.png --out dst=a.png --size dst={size} --groups 1 --device cpu");
+    let cases = [
+        ("100000x100000", "needs 40000000000 bytes, and the limit is 4294967296"),
+        ("20000x20000", "needs 1600000000 bytes, which is more memory than is free"),
+        ("10000x10000 --device cpu", "encoding the picture needs"),
+    ];
+    for (size, complaint) in cases {
+        let run = format!("scale.comp --in src=in.png --out dst=a.png --size dst={size} --groups 1");
         let mut command = Command::new("sh");
         command.args(["-c", &format!("ulimit -v 1500000; exec \"$0\" run {run}"), env!("CARGO_BIN_EXE_texelc")]);
         let output = command.current_dir(project.path("")).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && said.contains(complaint), "{said}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_leaves_all_older_outputs_whole() {
+    let project = project();
+    project.write("small.bin", "older");
+    project.write("large.bin", "older");
+    let before = project.files();
+    let run = "run scale.comp --in src=in.png --size dst=64x64 --out src=small.bin --out dst=large.bin --device cpu";
+    // A limit on the size of files fails a write as a full disk does.
+    let outcome = project.shell(&format!("trap '' XFSZ; ulimit -f 4; texelc {run}"));
+    assert!(outcome.status == 1 && outcome.stderr.contains("large.bin: "), "{}", outcome.stderr);
+    assert_eq!([project.text("small.bin"), project.text("large.bin")], ["older"; 2]);
+    assert_eq!(project.files(), before);
 }
 
 #[test]

@@ -3,19 +3,30 @@
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use texelc_ir::{Encoding, Scalar, ScalarKind};
 
-use super::{Fault, Picture, Raster, Wanted};
-use crate::Packing;
+use super::fault::{CUT_SHORT, Fault};
+use super::raster::Raster;
+use super::{FileType, Picture, Wanted};
+use crate::{Packing, host_memory};
+
+/// NumPy itself reads no longer header.
+const LONGEST_HEADER: usize = 10_000;
+
+const ELEMENT_TYPES: [Scalar; 11] = {
+    use Scalar::*;
+    [F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64]
+};
 
 /// An array with little-endian elements in C's order.
-struct Array {
-    shape: Vec<u64>,
-    bits: u32,
-    encoding: Encoding,
-    bytes: Vec<u8>,
+pub(super) struct Array {
+    pub shape: Vec<u64>,
+    pub scalar: Scalar,
+    /// Whether the elements are NumPy's `bool`s, which are bytes of 0 or 1.
+    pub is_mask: bool,
+    pub bytes: Vec<u8>,
 }
 
-pub(super) fn read(file: &[u8], wanted: Wanted) -> Result<Raster, Fault> {
-    let Array { shape, bits, encoding, bytes } = Array::parse(file)?;
+pub(super) fn read(file: Vec<u8>, wanted: Wanted) -> Result<Raster, Fault> {
+    let Array { shape, scalar, is_mask, bytes } = Array::parse(file)?;
     let coordinates = wanted.shape.texel_coordinates() as usize;
     let axes = coordinates + usize::from(wanted.shape.multisampled);
     let channels = match shape.get(axes..) {
@@ -39,17 +50,13 @@ pub(super) fn read(file: &[u8], wanted: Wanted) -> Result<Raster, Fault> {
 
     // Narrow integers are the codes of a normalised format, as in a PNG, unless the image holds numbers as they are.
     let target = wanted.format.map(|format| format.info().encoding);
-    let is_normalised = wanted.texel.is_float() && target != Some(Encoding::Float) && bits <= 16;
-    let encoding = match encoding {
+    let is_normalised = wanted.texel.is_float() && target != Some(Encoding::Float) && scalar.bits() <= 16 && !is_mask;
+    let encoding = match encoding_of(scalar) {
         Encoding::Uint if is_normalised => Encoding::Unorm,
         Encoding::Int if is_normalised => Encoding::Snorm,
-        _ => encoding,
+        encoding => encoding,
     };
-    Ok(Raster { packing: Packing::uniform(channels, bits, encoding), size, levels: 1, bytes })
-}
-
-pub(super) fn read_bytes(file: &[u8]) -> Result<Vec<u8>, Fault> {
-    Ok(Array::parse(file)?.bytes)
+    Ok(Raster { packing: Packing::uniform(channels, scalar.bits(), encoding), size, levels: 1, bytes })
 }
 
 /// The elements have the type of the format's channels. Those of a packed format are widened.
@@ -64,62 +71,122 @@ pub(super) fn write(picture: Picture) -> Result<Vec<u8>, Fault> {
         .chain(info.shape.multisampled.then_some(info.samples))
         .chain((source.channels() > 1).then_some(source.channels()));
     let bytes = picture.into_texels(Packing::uniform(source.channels(), bits, encoding))?;
-    Array { shape: shape.map(u64::from).collect(), bits, encoding, bytes }.to_file()
-}
-
-pub(super) fn write_bytes(bytes: &[u8], scalar: Scalar) -> Result<Vec<u8>, Fault> {
-    let scalar = if bytes.len().is_multiple_of(scalar.bytes() as usize) { scalar } else { Scalar::U8 };
-    let encoding = match scalar.kind() {
-        ScalarKind::Float => Encoding::Float,
-        ScalarKind::Signed => Encoding::Int,
-        ScalarKind::Unsigned | ScalarKind::Bool => Encoding::Uint,
-    };
-    let shape = vec![bytes.len() as u64 / u64::from(scalar.bytes())];
-    Array { shape, bits: scalar.bits(), encoding, bytes: bytes.to_vec() }.to_file()
+    let scalar = scalar_of(encoding, bits).expect("a channel of whole bytes");
+    Array { shape: shape.map(u64::from).collect(), scalar, is_mask: false, bytes }.into_file()
 }
 
 impl Array {
-    fn parse(mut file: &[u8]) -> Result<Array, Fault> {
-        let header = NpyHeader::from_reader(&mut file)?;
+    pub fn parse(mut file: Vec<u8>) -> Result<Array, Fault> {
+        check_header(&file)?;
+        let mut data = &file[..];
+        let header = NpyHeader::from_reader(&mut data)?;
         let unsupported = || format!("its elements, {}, are not plain numbers", header.dtype().descr());
         let DType::Plain(element) = header.dtype() else { return Err(unsupported().into()) };
-        let (encoding, width) = match (element.type_char(), element.size_field() as usize) {
-            (TypeChar::Float, width @ (2 | 4 | 8)) => (Encoding::Float, width),
-            (TypeChar::Int, width @ (1 | 2 | 4 | 8)) => (Encoding::Int, width),
-            (TypeChar::Uint, width @ (1 | 2 | 4 | 8)) => (Encoding::Uint, width),
+        let encoding = match element.type_char() {
+            TypeChar::Float => Encoding::Float,
+            TypeChar::Int => Encoding::Int,
+            TypeChar::Uint | TypeChar::Bool => Encoding::Uint,
             _ => return Err(unsupported().into()),
         };
-        let shape = header.shape().to_vec();
-        if shape.iter().fold(width as u64, |bytes, &length| bytes.saturating_mul(length)) != file.len() as u64 {
-            return Err("its length does not match its shape".into());
+        let scalar = scalar_of(encoding, 8 * element.size_field() as u32).ok_or_else(unsupported)?;
+
+        let (shape, width) = (header.shape().to_vec(), scalar.bytes() as usize);
+        let length = shape.iter().fold(width as u64, |bytes, &length| bytes.saturating_mul(length));
+        if length > data.len() as u64 {
+            return Err(CUT_SHORT.into());
+        } else if length < data.len() as u64 {
+            return Err(format!("it has more data than an array of shape {shape:?}").into());
         }
 
-        let mut bytes = if header.order() == Order::Fortran { transposed(file, &shape, width) } else { file.to_vec() };
+        let mut bytes = if header.order() == Order::Fortran {
+            host_memory::check_room("transposing it", length)?;
+            transposed(data, &shape, width)
+        } else {
+            file.drain(..file.len() - data.len());
+            file
+        };
         if element.endianness() == Endianness::Big {
             bytes.chunks_exact_mut(width).for_each(<[u8]>::reverse);
         }
-        Ok(Array { shape, bits: 8 * width as u32, encoding, bytes })
+        Ok(Array { shape, scalar, is_mask: element.type_char() == TypeChar::Bool, bytes })
     }
 
-    fn to_file(&self) -> Result<Vec<u8>, Fault> {
-        let letter = match self.encoding {
-            Encoding::Float => 'f',
-            Encoding::Int | Encoding::Snorm => 'i',
-            Encoding::Uint | Encoding::Unorm => 'u',
-        };
-        let element = DType::Plain(format!("<{letter}{}", self.bits / 8).parse()?);
+    pub fn into_file(self) -> Result<Vec<u8>, Fault> {
+        let letter = &kind_name(self.scalar)[..1];
+        let element = DType::Plain(format!("<{letter}{}", self.scalar.bytes()).parse()?);
         let mut file = Vec::new();
         WriteOptions::new_header_only().dtype(element).shape(&self.shape).writer(&mut file).write_header_only()?;
+        host_memory::check_room("encoding the array", self.bytes.len() as u64)?;
         file.extend_from_slice(&self.bytes);
         Ok(file)
     }
 }
 
+/// The parser allocates whatever length a header claims, and its time doubles with each bracket inside another.
+fn check_header(file: &[u8]) -> Result<(), Fault> {
+    if FileType::of_contents(file)? != FileType::Npy {
+        return Err("it is a picture, and not a NumPy array".into());
+    }
+    // After the signature come two bytes of version, and the length of the text.
+    let (length, rest) = match file[6..] {
+        [1, _, a, b, ref rest @ ..] => (u16::from_le_bytes([a, b]).into(), rest),
+        [_, _, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]) as usize, rest),
+        _ => return Err(CUT_SHORT.into()),
+    };
+    if length > LONGEST_HEADER {
+        return Err(format!("its header has {length} bytes, and the limit is {LONGEST_HEADER}").into());
+    }
+    // An array of plain numbers has one dictionary, with one tuple for its shape.
+    let text = rest.get(..length).ok_or(CUT_SHORT)?;
+    if text.iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
+        return Err("its elements are records, and not plain numbers".into());
+    }
+    Ok(())
+}
+
+fn encoding_of(scalar: Scalar) -> Encoding {
+    match scalar.kind() {
+        ScalarKind::Float => Encoding::Float,
+        ScalarKind::Signed => Encoding::Int,
+        ScalarKind::Unsigned | ScalarKind::Bool => Encoding::Uint,
+    }
+}
+
+/// The type of element that stores such a channel. A normalised one is stored as its codes.
+fn scalar_of(encoding: Encoding, bits: u32) -> Option<Scalar> {
+    let stored = match encoding {
+        Encoding::Unorm => Encoding::Uint,
+        Encoding::Snorm => Encoding::Int,
+        other => other,
+    };
+    ELEMENT_TYPES.into_iter().find(|&scalar| encoding_of(scalar) == stored && scalar.bits() == bits)
+}
+
+fn kind_name(scalar: Scalar) -> &'static str {
+    match scalar.kind() {
+        ScalarKind::Float => "float",
+        ScalarKind::Signed => "int",
+        ScalarKind::Unsigned | ScalarKind::Bool => "uint",
+    }
+}
+
+/// As NumPy spells it, such as `float32`.
+pub(super) fn type_name(scalar: Scalar) -> String {
+    format!("{}{}", kind_name(scalar), scalar.bits())
+}
+
 /// Elements of `width` bytes, from Fortran's order into C's.
 fn transposed(bytes: &[u8], shape: &[u64], width: usize) -> Vec<u8> {
-    let source = |index: usize| {
-        let digits = shape.iter().rev().map(|&length| length as usize);
-        digits.fold((index, 0), |(rest, source), length| (rest / length, source * length + rest % length)).1
-    };
-    (0..bytes.len() / width).flat_map(|index| &bytes[source(index) * width..][..width]).copied().collect()
+    // An axis of one element moves nothing, and a header has room for thousands.
+    let lengths: Vec<usize> = shape.iter().rev().map(|&length| length as usize).filter(|&length| length != 1).collect();
+    let mut result = Vec::with_capacity(bytes.len());
+    for index in 0..bytes.len() / width {
+        // The index's digits, with the axes' lengths as their bases, read backwards.
+        let (mut rest, mut source) = (index, 0);
+        for length in &lengths {
+            (rest, source) = (rest / length, source * length + rest % length);
+        }
+        result.extend_from_slice(&bytes[source * width..][..width]);
+    }
+    result
 }

@@ -1,33 +1,38 @@
 //! PNG, JPEG and Radiance HDR.
 
-use std::io::{self, Cursor};
+use std::io::Cursor;
+use std::ops::RangeInclusive;
 
 use image::codecs::hdr::{HdrDecoder, HdrEncoder};
-use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
+use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
+use image::codecs::png::{PngDecoder, PngEncoder};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, Limits};
 use texelc_ir::Encoding;
 
-use super::{Fault, FileType, Picture, Raster, Wanted, flat_size};
-use crate::{Packing, host};
+use super::fault::{CUT_SHORT, Fault};
+use super::picture::flat_size;
+use super::raster::Raster;
+use super::{FileType, Picture, Wanted};
+use crate::Packing;
 
 const JPEG_QUALITY: u8 = 95;
+/// The most that one row of a PNG and its metadata may take. A compressed colour profile can inflate to any size.
+const PNG_WORKING_BYTES: u64 = 64 << 20;
+/// The values that RGBE's eight bits of exponent hold. The encoder wraps around outside them.
+const HDR_RANGE: RangeInclusive<f32> = 1e-38..=1e38;
 
 /// Grey and palettes become RGBA. An integer image gets the file's codes, and any other gets them as fractions.
 pub(super) fn read(file: &[u8], file_type: FileType, wanted: Wanted) -> Result<Raster, Fault> {
     let mut decoder = decoder(file, file_type)?;
     let (color, orientation) = (decoder.color_type(), decoder.orientation()?);
-    // Grey grows fourfold, beside the original.
-    host::check_room(
-        "the decoded picture",
-        (decoder.total_bytes() / u64::from(color.channel_count())).saturating_mul(8),
-    )?;
+    let bits = u32::from(color.bits_per_pixel()) / u32::from(color.channel_count());
+    let (width, height) = decoder.dimensions();
+    Raster::check_room([width, height, 1], 4 * bits as usize / 8)?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
 
     let size = [image.width(), image.height(), 1];
     let codes = if wanted.texel.is_integer() { Encoding::Uint } else { Encoding::Unorm };
-    let bits = u32::from(color.bits_per_pixel()) / u32::from(color.channel_count());
     let (encoding, bytes) = match bits {
         8 => (codes, image.into_rgba8().into_raw()),
         16 => (codes, DynamicImage::from(image.into_rgba16()).into_bytes()),
@@ -37,16 +42,17 @@ pub(super) fn read(file: &[u8], file_type: FileType, wanted: Wanted) -> Result<R
 }
 
 fn decoder(file: &[u8], file_type: FileType) -> Result<Box<dyn ImageDecoder + '_>, Fault> {
-    // Its first line names whichever program wrote it.
-    if file_type == FileType::Hdr && file.starts_with(b"#?") {
-        return Ok(Box::new(HdrDecoder::new_nonstrict(file)?));
-    }
-    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
-    if reader.format() == Some(ImageFormat::Jpeg) && !has_end_marker(file) {
-        return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
-    }
-    reader.no_limits();
-    Ok(Box::new(reader.into_decoder()?))
+    Ok(match file_type {
+        // A strict decoder wants the first line to name Radiance, and other programs put their own names there.
+        FileType::Hdr => Box::new(HdrDecoder::new_nonstrict(file)?),
+        FileType::Jpeg if !has_end_marker(file) => return Err(CUT_SHORT.into()),
+        FileType::Jpeg => Box::new(JpegDecoder::new(Cursor::new(file))?),
+        _ => {
+            let mut limits = Limits::no_limits();
+            limits.max_alloc = Some(PNG_WORKING_BYTES);
+            Box::new(PngDecoder::with_limits(Cursor::new(file), limits)?)
+        }
+    })
 }
 
 /// The decoder fills what a JPEG lacks with grey. The headers are passed over, since a thumbnail has an end of its own.
@@ -88,8 +94,15 @@ pub(super) fn write_jpeg(picture: Picture) -> Result<Vec<u8>, Fault> {
 }
 
 pub(super) fn write_hdr(picture: Picture) -> Result<Vec<u8>, Fault> {
+    let [width, height] = flat_size(&picture.info);
+    let mut floats = picture.into_texels(Packing::uniform(3, 32, Encoding::Float))?;
+    for bytes in floats.as_chunks_mut().0 {
+        let value = f32::from_le_bytes(*bytes);
+        let held = if value >= *HDR_RANGE.start() { value.min(*HDR_RANGE.end()) } else { 0.0 };
+        *bytes = held.to_ne_bytes();
+    }
     let mut file = Vec::new();
-    encode(picture, Packing::uniform(3, 32, Encoding::Float), ExtendedColorType::Rgb32F, HdrEncoder::new(&mut file))?;
+    HdrEncoder::new(&mut file).write_image(&floats, width, height, ExtendedColorType::Rgb32F)?;
     Ok(file)
 }
 

@@ -1,3 +1,5 @@
+//! Replacing a file in one step.
+
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ pub struct StagedFile {
 }
 
 impl StagedFile {
+    /// Starts a temporary file beside `path`. Dropping it uncommitted removes it again.
     pub fn create(path: &Path) -> io::Result<StagedFile> {
         // A link stays a link, and what it points to is replaced.
         let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
@@ -25,10 +28,17 @@ impl StagedFile {
         Ok(StagedFile { path, file })
     }
 
+    /// Appends to the new contents.
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.file.as_file_mut().write_all(bytes)
     }
 
+    /// The path without links and dots, which is the same for all spellings of one file.
+    pub(super) fn target(&self) -> io::Result<PathBuf> {
+        Ok(self.file.path().canonicalize()?.with_file_name(self.path.file_name().unwrap_or_default()))
+    }
+
+    /// Gives the new contents their name, in place of any older file.
     pub fn commit(self) -> io::Result<()> {
         self.file.persist(self.path)?;
         Ok(())

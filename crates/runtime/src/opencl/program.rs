@@ -70,10 +70,10 @@ impl Program {
         if !self.driver.answers.is_nvidia() {
             let limit = entry.get_work_group_size(device.id()).map_err(&failed)? as u64;
             let invocations: u32 = kernel.local_size.iter().product();
-            Error::check_limit("the group, in invocations of this kernel,", invocations, limit)?;
+            Error::check_limit("a group of this kernel", invocations, "invocations", limit)?;
         }
         let shared = entry.get_local_mem_size(device.id()).map_err(&failed)?;
-        Error::check_limit("the kernel, in bytes of local memory,", shared, device.local_mem_size().map_err(failed)?)
+        Error::check_limit("the kernel", shared, "bytes of local memory", device.local_mem_size().map_err(failed)?)
     }
 }
 

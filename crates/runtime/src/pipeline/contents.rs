@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use texelc::limits::PIPELINE_RESOURCE_BYTES;
 use texelc::reflect::{ArrayLength, Resource, Type};
 use texelc_ir::{Encoding, ImageClass, ImageType};
 
 use super::description::{Levels, Size};
 use super::plan::{Plan, is_memory};
-use crate::files::{self, FileType, Picture, Wanted, nearest_format};
-use crate::{Error, Format, ImageInfo, Result};
+use crate::extent::spatial_axes;
+use crate::files::{self, BufferLayout, FileType, Picture, Wanted, nearest_format};
+use crate::{Error, Format, ImageInfo, Result, host_memory};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Extent {
@@ -37,21 +39,31 @@ pub(super) fn load(plan: &Plan) -> Result<Vec<Contents>> {
 fn check_uses(plan: &Plan, resource: usize) -> Result<()> {
     let (name, mut uses) = (plan.name(resource), plan.uses(resource));
     if !uses.clone().all(is_memory) {
-        return Err(plan.fault(format!("`{name}` is a sampler, which has no contents")));
+        return Err(Error::Invalid(format!("`{name}` is a sampler, which has no contents")));
     }
     if uses.clone().next().is_none() {
-        return Err(plan.fault(format!("no pass binds `{name}`")));
+        return Err(Error::Invalid(format!("no pass binds `{name}`")));
     }
     let is_input = |declared: &Resource| {
         let is_texture = declared.image().is_some_and(|image| image.class != ImageClass::Storage);
         declared.usage.used && (declared.qualifiers.readonly || is_texture)
     };
     let is_filled =
-        plan.resources[resource].file.is_some() || plan.is_swapped(name) || uses.clone().any(|it| it.usage.written);
+        plan.resources[resource].file.is_some() || plan.is_swapped(resource) || uses.clone().any(|it| it.usage.written);
     if !is_filled && uses.any(is_input) {
         return Err(Error::Invalid(format!("`{name}` is only read, so it needs a file: `--in {name}=FILE`")));
     }
     Ok(())
+}
+
+/// Drivers take long to load, and crash if memory runs out meanwhile, so what none would take is refused before that.
+fn check_size(name: &str, extent: Extent) -> Result<()> {
+    let what = match extent {
+        Extent::Image(info) => format!("`{name}`, a {info},"),
+        Extent::Buffer { .. } => format!("`{name}`"),
+    };
+    Error::check_limit(&what, extent.bytes(), "bytes", PIPELINE_RESOURCE_BYTES)?;
+    host_memory::check_room(what, extent.bytes())
 }
 
 struct Loader<'a> {
@@ -70,9 +82,8 @@ impl Loader<'_> {
             return Ok(contents.extent);
         }
         if self.pending.contains(&resource) || self.pending.len() > Self::LONGEST_CHAIN {
-            return Err(self
-                .plan
-                .fault(format!("the size of `{}` follows itself, or too many others", self.plan.name(resource))));
+            let name = self.plan.name(resource);
+            return Err(Error::Invalid(format!("the size of `{name}` follows itself, or too many others")));
         }
         self.pending.push(resource);
         let contents = match self.image_type(resource) {
@@ -80,6 +91,7 @@ impl Loader<'_> {
             None => self.buffer(resource)?,
         };
         self.pending.pop();
+        check_size(self.plan.name(resource), contents.extent)?;
         Ok(self.loaded[resource].insert(contents).extent)
     }
 
@@ -97,7 +109,8 @@ impl Loader<'_> {
             let has_size = matches!(declared.size, Some(Size::Fixed(_)))
                 || declared.size.is_none() && ty.shape.texel_coordinates() == 1;
             let has_samples = !ty.shape.multisampled || declared.samples.is_some();
-            has_samples && (!is_raw(declared.file.as_deref()) || has_size && declared.format.or(ty.format).is_some())
+            has_samples
+                && (is_described(declared.file.as_deref()) || has_size && declared.format.or(ty.format).is_some())
         };
         let model =
             self.plan.inputs.iter().copied().find(stands_alone).map(|resource| self.extent(resource)).transpose()?;
@@ -122,50 +135,51 @@ impl Loader<'_> {
 
     fn image(&mut self, resource: usize, ty: ImageType) -> Result<Contents> {
         let (declared, name) = (&self.plan.resources[resource], self.plan.name(resource));
-        let missing = |what: &str, example: &str| {
-            Error::Invalid(format!("nothing tells the {what} of `{name}`: give `--{what} {name}={example}`"))
-        };
-        let samples = declared.samples.or((!ty.shape.multisampled).then_some(1));
-        let mut wanted = Wanted {
-            shape: ty.shape,
-            texel: ty.texel,
-            format: declared.format.or(ty.format),
-            size: self.declared_size(resource, if ty.shape.is_cube() { 2 } else { ty.shape.axes() as usize })?,
-            samples: match samples {
-                Some(samples) => samples,
-                None => self
-                    .model()?
-                    .map(|model| model.samples)
-                    .filter(|&samples| samples > 1)
-                    .ok_or_else(|| missing("samples", "4"))?,
-            },
-        };
-        let file = declared.file.as_deref();
-        if file.is_none() || is_raw(file) {
-            let coordinates = ty.shape.texel_coordinates() as usize;
-            if wanted.size.is_none() && !(file.is_some() && coordinates == 1) {
-                let model = self.model()?.ok_or_else(|| missing("size", &["W", "H", "D"][..coordinates].join("x")))?;
-                wanted.size = Some(std::array::from_fn(|axis| if axis < coordinates { model.size[axis] } else { 1 }));
-            }
-            if wanted.format.is_none() {
-                wanted.format = Some(self.default_format(resource, ty)?.ok_or_else(|| missing("format", "rgba32f"))?);
-            }
+        let (size, samples) = (self.image_size(resource, ty)?, self.samples(resource, ty)?);
+        let mut format = declared.format.or(ty.format);
+        if format.is_none() && !is_described(declared.file.as_deref()) {
+            format = Some(self.default_format(resource, ty)?.ok_or_else(|| untold("format", name, "rgba32f"))?);
         }
 
-        let Picture { mut info, bytes } = match (file, wanted.format.zip(wanted.size)) {
-            (None, Some((format, size))) => Picture {
-                info: ImageInfo { samples: wanted.samples, ..ImageInfo::new(ty.shape, format, size) },
-                bytes: Vec::new(),
-            },
-            _ => Picture::read(file.expect("what has no file has defaults"), wanted)?,
+        let Picture { mut info, bytes } = match (&declared.file, format.zip(size)) {
+            (Some(file), _) => Picture::read(file, Wanted { shape: ty.shape, texel: ty.texel, format, size, samples })?,
+            (None, said) => {
+                let (format, size) = said.expect("what has no file has defaults");
+                Picture { info: ImageInfo { samples, ..ImageInfo::new(ty.shape, format, size) }, bytes: Vec::new() }
+            }
         };
         info.levels = match declared.levels {
             None => info.levels,
             Some(Levels::All) => info.most_levels(),
-            Some(Levels::Count(levels)) => levels,
+            Some(Levels::Count(levels)) => levels.0,
         };
         info.validate().map_err(|error| Error::Invalid(format!("`{name}`: {error}")))?;
         Ok(Contents { extent: Extent::Image(info), bytes })
+    }
+
+    /// The size that is said, or that of the first input image. `None` leaves it to the image's own file.
+    fn image_size(&mut self, resource: usize, ty: ImageType) -> Result<Option<[u32; 3]>> {
+        let (file, coordinates) =
+            (self.plan.resources[resource].file.as_deref(), ty.shape.texel_coordinates() as usize);
+        let declared = self.declared_size(resource, spatial_axes(ty.shape))?;
+        // The length of a raw file tells the size of a single row.
+        if declared.is_some() || is_described(file) || file.is_some() && coordinates == 1 {
+            return Ok(declared);
+        }
+        let example = ["W", "H", "D"][..coordinates].join("x");
+        let model = self.model()?.ok_or_else(|| untold("size", self.plan.name(resource), &example))?;
+        Ok(Some(std::array::from_fn(|axis| if axis < coordinates { model.size[axis] } else { 1 })))
+    }
+
+    fn samples(&mut self, resource: usize, ty: ImageType) -> Result<u32> {
+        match self.plan.resources[resource].samples {
+            Some(samples) => Ok(samples.0),
+            None if !ty.shape.multisampled => Ok(1),
+            None => {
+                let of_model = self.model()?.map(|model| model.samples).filter(|&samples| samples > 1);
+                of_model.ok_or_else(|| untold("samples", self.plan.name(resource), "4"))
+            }
+        }
     }
 
     /// That of the first input image, unless the output's file holds more, or there is no input.
@@ -189,26 +203,34 @@ impl Loader<'_> {
     fn buffer(&mut self, resource: usize) -> Result<Contents> {
         let (plan, declared, name) = (self.plan, &self.plan.resources[resource], self.plan.name(resource));
         if declared.format.is_some() || declared.samples.is_some() || declared.levels.is_some() {
-            return Err(plan.fault(format!("`{name}` is a buffer, which has no format, samples or levels")));
+            return Err(Error::Invalid(format!("`{name}` is a buffer, which has no format, samples or levels")));
         }
-        let contents = declared.file.as_deref().map(files::read_buffer).transpose()?;
-        let least = plan.uses(resource).filter_map(texelc::reflect::Resource::least_bytes).max().unwrap_or(0);
+        let layout = BufferLayout::of(plan.uses(resource));
+        let contents = declared.file.as_deref().map(|file| files::read_buffer(file, &layout)).transpose()?;
+        let least = plan.uses(resource).filter_map(Resource::least_bytes).max().unwrap_or(0);
         let bytes = match (self.declared_size(resource, 1)?, &contents, plan.uses(resource).find_map(runtime_array)) {
             (Some([bytes, 1, 1]), ..) => bytes.into(),
-            (Some(_), ..) => return Err(plan.fault(format!("`{name}` is a buffer, whose size is one number of bytes"))),
+            (Some(_), ..) => {
+                return Err(Error::Invalid(format!("`{name}` is a buffer, whose size is one number of bytes")));
+            }
             (None, Some(contents), _) => contents.len() as u64,
             (None, None, None) => least,
             (None, None, Some(array)) => {
-                let fault =
-                    || Error::Invalid(format!("nothing tells the size of `{name}`: give `--size {name}=BYTES`"));
-                self.input_elements()?.ok_or_else(fault)?.saturating_mul(array.stride).saturating_add(array.offset)
+                let elements = self.input_elements()?.ok_or_else(|| untold("size", name, "BYTES"))?;
+                elements.saturating_mul(array.stride).saturating_add(array.offset)
             }
         };
         let contents = contents.unwrap_or_default();
-        if contents.len() as u64 > bytes {
-            return Err(plan.fault(format!("`{name}` has {bytes} bytes, and its file has {}", contents.len())));
+        let length = contents.len() as u64;
+        match &declared.file {
+            Some(file) if length > bytes => {
+                Err(Error::file(file, format!("it has {length} bytes, but `{name}` has {bytes}")))
+            }
+            Some(file) if declared.size.is_none() && length < least => {
+                Err(Error::file(file, format!("it has {length} bytes, but `{name}` takes at least {least}")))
+            }
+            _ => Ok(Contents { extent: Extent::Buffer { bytes }, bytes: contents }),
         }
-        Ok(Contents { extent: Extent::Buffer { bytes }, bytes: contents })
     }
 
     /// The texels of the first input image, or else the elements of the first input buffer that has a list of them.
@@ -222,8 +244,14 @@ impl Loader<'_> {
     }
 }
 
-fn is_raw(file: Option<&Path>) -> bool {
-    file.is_some_and(|path| matches!(FileType::of(path), Ok(FileType::Raw)))
+/// Whether there is a file that tells its own size and format.
+fn is_described(file: Option<&Path>) -> bool {
+    file.is_some_and(|path| !matches!(FileType::of(path), Ok(FileType::Raw)))
+}
+
+/// The error for a property that has no default. Its flag has the same name.
+fn untold(property: &str, name: &str, example: &str) -> Error {
+    Error::Invalid(format!("nothing tells the {property} of `{name}`: give `--{property} {name}={example}`"))
 }
 
 /// The runtime-sized array that ends a block, in bytes.

@@ -2,20 +2,31 @@
 
 use std::time::{Duration, Instant};
 
-use texelc::reflect::{Feature, Struct, Type};
-use texelc_ir::Scalar;
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+use texelc::reflect::Feature;
 
 use super::contents::{Contents, Extent, runtime_array};
 use super::plan::{Pass, Plan};
 use super::schedule::{Call, Schedule};
 use super::{Event, Report, Request};
-use crate::files::{self, FileType, Output, Picture};
+use crate::files::{BufferLayout, FileType, Output, Picture};
 use crate::slot::{Slot, holds_values};
 use crate::{Api, Bindable, Choice, Chosen, Device, Dispatch, Error, Program, Queue, Result};
 
 /// Dispatches go to the device in batches that grow until they take this long, so that progress can be shown.
 const BATCH_TIME: Duration = Duration::from_millis(100);
 const LARGEST_BATCH: usize = 1024;
+
+/// A plan on a device, ready to run.
+struct Work {
+    /// By the identity of their shaders, which passes may share.
+    programs: IndexMap<usize, Program>,
+    /// For each of the plan's resources.
+    memory: Vec<Bindable>,
+    /// For each of the schedule's calls.
+    dispatches: Vec<Dispatch>,
+}
 
 pub(super) fn execute(
     plan: &Plan,
@@ -25,28 +36,51 @@ pub(super) fn execute(
     notify: &mut dyn FnMut(Event),
 ) -> Result<Report> {
     check_outputs(plan, &contents)?;
-    let prepare = |device: &Device| {
-        let prints = |pass: &Pass| pass.shader.reflection().features.contains(&Feature::DebugPrintf);
-        if request.device == Choice::Auto && device.info().api == Api::Vulkan && plan.passes.iter().any(prints) {
-            return Err(Error::Unsupported("a way to show what `debugPrintfEXT` prints".into()));
-        }
-        let program = |pass: &Pass| device.program_with(&pass.shader, request.program);
-        let programs: Vec<Program> = plan.passes.iter().map(program).collect::<Result<_>>()?;
-        let memory: Vec<Bindable> =
-            contents.iter().map(|contents| allocate(device, contents.extent)).collect::<Result<_>>()?;
-        let dispatch = |call: &Call| dispatch(plan, call, &programs[call.pass], &memory, &contents);
-        let dispatches: Vec<Dispatch> = schedule.calls.iter().map(dispatch).collect::<Result<_>>()?;
-        Ok((programs, memory, dispatches))
-    };
     let choice = if request.program.check { &Choice::Api(Api::Cpu) } else { &request.device };
-    let Chosen { device, value: (programs, memory, dispatches), passed_over } = Device::first_that(choice, prepare)?;
+    let Chosen { device, value: work, passed_over } =
+        Device::first_that(choice, |device| prepare(device, plan, &contents, schedule, request))?;
     notify(Event::Chose { device: device.info(), passed_over: &passed_over });
 
     let queue = device.queue();
-    memory.iter().zip(contents).try_for_each(|(memory, contents)| upload(&queue, memory, &contents.bytes))?;
-    let times = run(&queue, &dispatches, schedule, notify)?;
-    report_findings(&programs, notify)?;
+    for (memory, contents) in work.memory.iter().zip(contents) {
+        upload(&queue, memory, &contents.bytes)?;
+    }
+    let times = run(&queue, &work.dispatches, schedule, notify)?;
+    report_findings(work.programs.values(), notify)?;
+    save_outputs(&queue, plan, schedule, &work.memory)?;
+    Ok(Report { device: device.info().clone(), times })
+}
 
+/// Does all that a device may refuse, so that the next one can be tried.
+fn prepare(
+    device: &Device,
+    plan: &Plan,
+    contents: &[Contents],
+    schedule: &Schedule,
+    request: &Request,
+) -> Result<Work> {
+    let prints = |pass: &Pass| pass.shader.reflection().features.contains(&Feature::DebugPrintf);
+    if request.device == Choice::Auto && device.info().api == Api::Vulkan && plan.passes.iter().any(prints) {
+        return Err(Error::Unsupported("a way to show what `debugPrintfEXT` prints".into()));
+    }
+    let mut programs = IndexMap::new();
+    for Pass { shader, .. } in &plan.passes {
+        if !programs.contains_key(&shader.identity()) {
+            programs.insert(shader.identity(), device.program_with(shader, request.program)?);
+        }
+    }
+    let memory: Vec<_> = contents.iter().map(|contents| allocate(device, contents.extent)).collect::<Result<_>>()?;
+    let mut dispatches = Vec::new();
+    for call in &schedule.calls {
+        let shader = &plan.passes[call.pass].shader;
+        let prepared = dispatch(plan, call, &programs[&shader.identity()], &memory, contents);
+        dispatches.push(prepared.map_err(|error| plan.blame(shader, error))?);
+    }
+    Ok(Work { programs, memory, dispatches })
+}
+
+/// Writes every file under a temporary name before it gives any its own.
+fn save_outputs(queue: &Queue, plan: &Plan, schedule: &Schedule, memory: &[Bindable]) -> Result<()> {
     let mut staged = Vec::new();
     for (resource, path) in &plan.outputs {
         let output = staged.push_mut(Output::create(path)?);
@@ -55,19 +89,16 @@ pub(super) fn execute(
                 output.write_picture(Picture { info: image.info(), bytes: queue.read_image(image)? })?
             }
             Bindable::Buffer(buffer) => {
-                let scalar =
-                    plan.uses(*resource).find_map(|declared| only_scalar(declared.block()?)).unwrap_or(Scalar::U8);
-                output.write_buffer(queue.read_buffer(buffer)?, scalar)?;
+                output.write_buffer(queue.read_buffer(buffer)?, &BufferLayout::of(plan.uses(*resource)))?
             }
         }
     }
-    staged.into_iter().try_for_each(Output::commit)?;
-    Ok(Report { device: device.info().clone(), times })
+    staged.into_iter().try_for_each(Output::commit)
 }
 
 /// Tells what checking found in each pass. The last pass that has errors gives the result.
-fn report_findings(programs: &[Program], notify: &mut dyn FnMut(Event)) -> Result<()> {
-    let mut all: Vec<_> = programs.iter().map(Program::findings).filter(|findings| !findings.is_empty()).collect();
+fn report_findings<'a>(programs: impl Iterator<Item = &'a Program>, notify: &mut dyn FnMut(Event)) -> Result<()> {
+    let mut all: Vec<_> = programs.map(Program::findings).filter(|findings| !findings.is_empty()).collect();
     let faults = all.iter().rposition(|findings| findings.has_errors()).map(|last| all.remove(last));
     all.iter().for_each(|findings| notify(Event::Warns(findings)));
     faults.map_or(Ok(()), |faults| Err(Error::Faults(faults)))
@@ -75,12 +106,15 @@ fn report_findings(programs: &[Program], notify: &mut dyn FnMut(Event)) -> Resul
 
 /// Finds before the work what would keep its results from being written.
 fn check_outputs(plan: &Plan, contents: &[Contents]) -> Result<()> {
+    let mut targets = FxHashSet::default();
     for (resource, path) in &plan.outputs {
         match contents[*resource].extent {
-            Extent::Image(info) => FileType::of(path)?.check(&info, path)?,
-            Extent::Buffer { .. } => _ = files::buffer_file_type(path)?,
+            Extent::Image(info) => FileType::of(path)?.check_holds(&info, path)?,
+            Extent::Buffer { .. } => _ = FileType::of_buffer(path)?,
         }
-        Output::create(path)?;
+        if !targets.insert(Output::create(path)?.target()?) {
+            return Err(Error::file(path, "two outputs would be written to it"));
+        }
     }
     Ok(())
 }
@@ -99,10 +133,13 @@ fn upload(queue: &Queue, memory: &Bindable, bytes: &[u8]) -> Result<()> {
         Bindable::Image(image) => image,
     };
     let info = image.info();
-    let mut levels = (0..info.levels).map_while(|level| {
-        Some((level, bytes.get(info.level_offset(level) as usize..info.level_offset(level + 1) as usize)?))
-    });
-    levels.try_for_each(|(level, bytes)| queue.write_region(image, info.whole(level), bytes))
+    for level in 0..info.levels {
+        let Some(texels) = bytes.get(info.level_offset(level) as usize..info.level_offset(level + 1) as usize) else {
+            break;
+        };
+        queue.write_region(image, info.whole(level), texels)?;
+    }
+    Ok(())
 }
 
 fn dispatch(
@@ -122,29 +159,27 @@ fn dispatch(
     for (&slot, &(resource, level)) in pass.bindings.keys().zip(&call.bound) {
         let (bindable, extent) = match (&memory[resource], level) {
             (Bindable::Image(image), Some(level)) => {
-                image.level(level).map(|view| ((&view).into(), Extent::Image(view.info())))?
+                let view = image.level(level)?;
+                (Bindable::from(&view), Extent::Image(view.info()))
             }
-            (whole, None) => (whole.clone(), contents[resource].extent),
-            (Bindable::Buffer(_), Some(_)) => {
-                return Err(plan.fault(format!("`{}` is a buffer, which has no levels", plan.name(resource))));
-            }
+            (whole, _) => (whole.clone(), contents[resource].extent),
         };
         extents.push((slot, extent));
         // What no pass can change is given as values, which a `set` may then override.
         dispatch = if plan.uses(resource).all(holds_values) {
-            let mut bytes = contents[resource].bytes.clone();
-            bytes.resize(extent.bytes() as usize, 0);
-            dispatch.set_slot(slot, bytes)?
+            let length = extent.bytes().min(shader.resource(slot).least_bytes().unwrap_or(0));
+            let bytes = contents[resource].bytes.iter().copied().chain(std::iter::repeat(0));
+            dispatch.set_slot(slot, bytes.take(length as usize).collect())?
         } else {
             dispatch.bind_slot(slot, bindable)?
         };
     }
-    dispatch = pass
-        .values
-        .iter()
-        .try_fold(dispatch, |dispatch, (path, numbers)| dispatch.set(path, numbers.iter().copied()))?;
-    dispatch =
-        pass.samplers.iter().try_fold(dispatch, |dispatch, (&slot, &sampler)| dispatch.sample_slot(slot, sampler))?;
+    for (path, numbers) in &pass.values {
+        dispatch = dispatch.set(path, numbers.iter().copied())?;
+    }
+    for (&slot, &sampler) in &pass.samplers {
+        dispatch = dispatch.sample_slot(slot, sampler)?;
+    }
     dispatch = match pass.groups {
         Some(groups) => dispatch.groups(groups),
         None => dispatch.covering(covered_size(plan, pass, &extents)?),
@@ -167,6 +202,7 @@ fn covered_size(plan: &Plan, pass: &Pass, extents: &[(Slot, Extent)]) -> Result<
             Error::Invalid(format!("`{}` has no texels or elements to cover", pass.shader.slot_name(slot)))
         });
     }
+    // Images come before buffers, results before the rest, and then the order of the flags decides.
     let rank = |&&(slot, extent): &&(Slot, Extent)| {
         let (resource, usage) = (pass.bindings[&slot].0, pass.shader.resource(slot).usage);
         let output = plan.outputs.iter().position(|(written, _)| *written == resource);
@@ -188,9 +224,8 @@ fn run(
     while times.len() < total {
         notify(Event::Progress { done: times.len(), total });
         let start = Instant::now();
-        times.extend(
-            queue.chain(schedule.order[times.len()..].iter().take(batch).map(|&call| &dispatches[call])).run()?,
-        );
+        let calls = schedule.order[times.len()..].iter().take(batch);
+        times.extend(queue.chain(calls.map(|&call| &dispatches[call])).run()?);
         if start.elapsed() < BATCH_TIME {
             batch = LARGEST_BATCH.min(2 * batch);
         }
@@ -198,17 +233,4 @@ fn run(
     notify(Event::Progress { done: total, total });
     let starts = [0].into_iter().chain(schedule.ends.iter().copied());
     Ok(starts.zip(&schedule.ends).map(|(start, &end)| times[start..end].iter().sum()).collect())
-}
-
-/// The type of all the scalars in a block or a struct, if they have the same.
-fn only_scalar(structure: &Struct) -> Option<Scalar> {
-    fn within(ty: &Type) -> Option<Scalar> {
-        match ty {
-            Type::Scalar { scalar } | Type::Vector { scalar, .. } | Type::Matrix { scalar, .. } => Some(*scalar),
-            Type::Array { element, .. } => within(element),
-            Type::Struct(structure) => only_scalar(structure),
-            Type::Reference { .. } | Type::Opaque { .. } => None,
-        }
-    }
-    structure.members.iter().map(|member| within(&member.ty)).reduce(|all, next| all.filter(|_| all == next))?
 }

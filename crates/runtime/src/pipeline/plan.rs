@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use texelc::reflect::{self, ResourceKind};
 
-use super::description::{Declared, Description, Repeat, Size, Step, Triple};
+use super::description::{Declared, Description, Repeat, Size, Step, Triple, Whole};
 use super::{Event, Request};
 use crate::dispatch::has_sampler;
 use crate::slot::{Slot, holds_values};
@@ -22,6 +23,10 @@ pub(super) struct Plan {
     pub outputs: Vec<(usize, PathBuf)>,
     pub passes: Vec<Pass>,
     pub steps: Vec<Node>,
+    /// For each resource, the passes and the slots that it is bound to.
+    uses: Vec<Vec<(usize, Slot)>>,
+    /// The names of the resources that trade places with another.
+    swapped: FxHashSet<String>,
     /// The pipeline file, if there is one.
     path: Option<PathBuf>,
 }
@@ -57,6 +62,8 @@ struct Context<'a> {
     options: Options,
     request: &'a Request,
     notify: &'a mut dyn FnMut(Event),
+    /// By path and macros, so that passes share a shader and its warnings show once.
+    shaders: FxHashMap<(PathBuf, Vec<(String, String)>), Shader>,
 }
 
 impl Plan {
@@ -77,34 +84,27 @@ impl Plan {
         }
 
         let mut plan = Plan { resources, path, ..Plan::default() };
-        plan.steps = plan.add_steps(passes, &mut Context { folder: &folder, options, request, notify })?;
+        let mut context = Context { folder: &folder, options, request, notify, shaders: FxHashMap::default() };
+        plan.steps = plan.add_steps(passes, &mut context)?;
         plan.apply(request)?;
-        for index in 0..plan.passes.len() {
-            let pass = &plan.passes[index];
-            let mut slots = pass.shader.used_slots(pass.bindings.keys().copied())?;
-            slots.retain(|&slot| is_memory(pass.shader.resource(slot)) && !holds_values(pass.shader.resource(slot)));
-            slots.into_iter().for_each(|slot| _ = plan.attach(index, slot));
+        plan.attach_unbound_slots()?;
+        plan.uses = vec![Vec::new(); plan.resources.len()];
+        for (index, pass) in plan.passes.iter().enumerate() {
+            for (&slot, &(resource, _)) in &pass.bindings {
+                plan.uses[resource].push((index, slot));
+            }
         }
         Ok(plan)
     }
 
     /// Each declaration that a resource is bound to.
     pub fn uses(&self, resource: usize) -> impl Iterator<Item = &reflect::Resource> + Clone {
-        self.passes.iter().flat_map(move |pass| {
-            let slots = pass.bindings.iter().filter(move |(_, (bound, _))| *bound == resource);
-            slots.map(|(&slot, _)| pass.shader.resource(slot))
-        })
+        self.uses[resource].iter().map(|&(pass, slot)| self.passes[pass].shader.resource(slot))
     }
 
-    /// Whether the resource of this name ever trades places with another.
-    pub fn is_swapped(&self, name: &str) -> bool {
-        fn within(nodes: &[Node], name: &str) -> bool {
-            nodes.iter().any(|node| match node {
-                Node::Loop { body, swap, .. } => swap.iter().flatten().any(|it| it == name) || within(body, name),
-                Node::Pass(_) => false,
-            })
-        }
-        within(&self.steps, name)
+    /// Whether the resource ever trades places with another.
+    pub fn is_swapped(&self, resource: usize) -> bool {
+        self.swapped.contains(self.name(resource))
     }
 
     pub fn name(&self, resource: usize) -> &str {
@@ -118,10 +118,13 @@ impl Plan {
             .ok_or_else(|| self.unknown("resource", name, self.resources.keys().cloned().collect()))
     }
 
-    pub fn fault(&self, reason: impl Into<String>) -> Error {
-        match &self.path {
-            Some(path) => Error::file(path, reason.into()),
-            None => Error::Invalid(reason.into()),
+    /// Says which of a pipeline's shaders an argument is at fault for.
+    pub fn blame(&self, shader: &Shader, error: Error) -> Error {
+        match error {
+            Error::Binding { .. } | Error::Invalid(_) if self.path.is_some() => {
+                Error::Invalid(format!("in {}, {error}", shader.name()))
+            }
+            _ => error,
         }
     }
 
@@ -133,61 +136,70 @@ impl Plan {
 
     fn add_steps(&mut self, steps: Vec<Step>, context: &mut Context) -> Result<Vec<Node>> {
         if steps.is_empty() {
-            return Err(self.fault("a list of passes is empty, or a pass has no `shader`"));
+            return Err(Error::Invalid("a list of passes is empty, or a pass has no `shader`".into()));
         }
         steps.into_iter().map(|step| self.add_step(step, context)).collect()
     }
 
     fn add_step(&mut self, mut step: Step, context: &mut Context) -> Result<Node> {
         let (repeat, swap) = (step.repeat.take(), step.swap.take());
+        self.swapped.extend(swap.iter().flatten().cloned());
         let counts = [step.define.len(), step.bind.len(), step.set.len(), step.samplers.len()];
         let is_only_a_list = counts == [0; 4] && step.groups.is_none() && step.cover.is_none();
         let body = match &step.shader {
-            Some(path) if step.passes.is_empty() => vec![self.add_pass(&context.folder.join(path), &step, context)?],
+            Some(path) if step.passes.is_empty() => {
+                let shader = context.compile(path, &step)?;
+                let pass =
+                    self.new_pass(&shader, &step, context.request).map_err(|error| self.blame(&shader, error))?;
+                self.passes.push(pass);
+                vec![Node::Pass(self.passes.len() - 1)]
+            }
             None if is_only_a_list => self.add_steps(step.passes, context)?,
-            _ => return Err(self.fault("a step has either a `shader` with its settings, or `passes`")),
+            _ => return Err(Error::Invalid("a step has either a `shader` with its settings, or `passes`".into())),
         };
         Ok(match (repeat, swap, &body[..]) {
             (None, None, &[Node::Pass(pass)]) => Node::Pass(pass),
-            (repeat, swap, _) => Node::Loop { body, repeat: repeat.unwrap_or(Repeat::Count(1)), swap },
+            (repeat, swap, _) => Node::Loop { body, repeat: repeat.unwrap_or(Repeat::Count(Whole(1))), swap },
         })
     }
 
-    fn add_pass(&mut self, path: &Path, step: &Step, context: &mut Context) -> Result<Node> {
-        let shader = compile(path, step, context)?;
+    fn new_pass(&mut self, shader: &Shader, step: &Step, request: &Request) -> Result<Pass> {
+        let is_constant = |name: &str| shader.reflection().spec_constant(name).is_some();
         // The request's values go to every pass that has them.
-        let has = |name: &str| {
-            shader.reflection().spec_constant(name).is_some()
-                || !matches!(shader.field(name), Err(Error::UnknownName { .. }))
-        };
+        let has = |name: &str| is_constant(name) || !matches!(shader.field(name), Err(Error::UnknownName { .. }));
         let own = step.set.iter().map(|(name, values)| (name.clone(), values.numbers()));
-        let all = own.chain(context.request.values.iter().filter(|(name, _)| has(name)).cloned());
-        let (constants, values): (Vec<_>, Vec<_>) =
-            all.partition(|(name, _)| shader.reflection().spec_constant(name).is_some());
+        let all = own.chain(request.values.iter().filter(|(name, _)| has(name)).cloned());
+        let (constants, values): (Vec<_>, Vec<_>) = all.partition(|(name, _)| is_constant(name));
         constants.iter().try_for_each(|(name, numbers)| check_count(name, 1, numbers))?;
-        let shader = match constants.is_empty() {
-            true => shader,
-            false => shader.specialize(constants.iter().map(|(name, numbers)| (name.as_str(), numbers[0])))?,
+        let shader = if constants.is_empty() {
+            shader.clone()
+        } else {
+            shader.specialize(constants.iter().map(|(name, numbers)| (name.as_str(), numbers[0])))?
         };
 
         let mut bindings = BTreeMap::new();
         for (name, target) in &step.bind {
             let (resource, level) = split_level(target)
-                .ok_or_else(|| self.fault(format!("`{target}`: a level is a number, `i` or `i+1`")))?;
+                .ok_or_else(|| Error::Invalid(format!("`{target}`: a level is a number, `i` or `i+1`")))?;
             bindings.insert(shader.slot(name)?, (self.declare(resource), level));
         }
         let samplers =
             step.samplers.iter().map(|(name, sampling)| Ok((shader.slot(name)?, sampling.0))).collect::<Result<_>>()?;
         let cover = step.cover.as_deref().map(|name| shader.slot(name)).transpose()?;
-        self.passes.push(Pass {
-            shader,
-            bindings,
-            samplers,
-            values,
-            groups: step.groups.map(|groups| groups.0),
-            cover,
-        });
-        Ok(Node::Pass(self.passes.len() - 1))
+        Ok(Pass { shader, bindings, samplers, values, groups: step.groups.map(|groups| groups.0), cover })
+    }
+
+    /// Gives a resource to each image and buffer that a shader uses and nothing has named.
+    fn attach_unbound_slots(&mut self) -> Result<()> {
+        for index in 0..self.passes.len() {
+            let Pass { shader, bindings, .. } = &self.passes[index];
+            let mut slots = shader.used_slots(bindings.keys().copied())?;
+            slots.retain(|&slot| is_memory(shader.resource(slot)) && !holds_values(shader.resource(slot)));
+            for slot in slots {
+                self.attach(index, slot);
+            }
+        }
+        Ok(())
     }
 
     fn declare(&mut self, name: &str) -> usize {
@@ -226,7 +238,7 @@ impl Plan {
             self.declared(name)?.size = Some(Size::Fixed(Triple(*size)));
         }
         for (name, samples) in &request.samples {
-            self.declared(name)?.samples = Some(*samples);
+            self.declared(name)?.samples = Some(Whole(*samples));
         }
         for (name, format) in &request.formats {
             self.declared(name)?.format = Some(*format);
@@ -249,7 +261,7 @@ impl Plan {
         match (request.groups, &mut self.passes[..]) {
             (None, _) => {}
             (groups, [only]) => only.groups = groups,
-            _ => return Err(self.fault("it has several passes, so each gives its own `groups`")),
+            _ => return Err(Error::Invalid("it has several passes, so each gives its own `groups`".into())),
         }
         Ok(())
     }
@@ -273,9 +285,6 @@ impl Plan {
             .collect();
         self.inputs.extend(own);
         for (name, path) in &request.outputs {
-            if self.outputs.iter().any(|(_, other)| other == path) {
-                return Err(Error::file(path, "two outputs would be written to it"));
-            }
             let resource = self.find(name)?;
             self.outputs.push((resource, path.clone()));
         }
@@ -298,24 +307,30 @@ impl Plan {
     }
 }
 
-fn compile(path: &Path, step: &Step, context: &mut Context) -> Result<Shader> {
-    let mut options = context.options.clone();
-    let is_overridden = |name: &String| context.options.defines.iter().any(|(other, _)| other == name);
-    let text = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let own = step.define.iter().filter(|(name, _)| !is_overridden(name));
-    options.defines.extend(own.map(|(name, value)| (name.clone(), text(value))));
-    (context.notify)(Event::Reads(path));
-    let shader = Shader::open_with(path, &options);
-    let diagnostics = match &shader {
-        Ok(shader) => shader.warnings(),
-        Err(Error::Compile(diagnostics)) => diagnostics,
-        Err(_) => return shader,
-    };
-    diagnostics.files().for_each(|file| (context.notify)(Event::Reads(Path::new(file))));
-    if shader.is_ok() && !diagnostics.is_empty() {
-        (context.notify)(Event::Warns(diagnostics));
+impl Context<'_> {
+    /// The shader of a pass, with its macros. Those of the request win.
+    fn compile(&mut self, path: &Path, step: &Step) -> Result<Shader> {
+        let (path, mut options) = (self.folder.join(path), self.options.clone());
+        let is_overridden = |name: &String| self.options.defines.iter().any(|(other, _)| other == name);
+        let own = step.define.iter().filter(|(name, _)| !is_overridden(name));
+        options.defines.extend(own.map(|(name, definition)| (name.clone(), definition.text())));
+        let key = (path, options.defines.clone());
+        if let Some(shader) = self.shaders.get(&key) {
+            return Ok(shader.clone());
+        }
+
+        (self.notify)(Event::Reads(&key.0));
+        let compiled = Shader::open_with(&key.0, &options);
+        if let Ok(diagnostics) | Err(Error::Compile(diagnostics)) = compiled.as_ref().map(Shader::warnings) {
+            diagnostics.files().for_each(|file| (self.notify)(Event::Reads(Path::new(file))));
+        }
+        let shader = compiled?;
+        if !shader.warnings().is_empty() {
+            (self.notify)(Event::Warns(shader.warnings()));
+        }
+        self.shaders.insert(key, shader.clone());
+        Ok(shader)
     }
-    shader
 }
 
 fn split_level(target: &str) -> Option<(&str, Level)> {

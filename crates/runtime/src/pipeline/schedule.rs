@@ -6,7 +6,7 @@ use texelc::limits::PIPELINE_STEPS;
 use super::contents::{Contents, Extent};
 use super::description::Repeat;
 use super::plan::{Level, Node, Plan};
-use crate::Result;
+use crate::{Error, Result};
 
 /// A pass, and the memory and level in each of its bindings.
 #[derive(PartialEq, Eq, Hash)]
@@ -29,7 +29,7 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn new(plan: &Plan, contents: &[Contents], repeat: u32) -> Result<Schedule> {
         if steps(plan, contents, &plan.steps)?.saturating_mul(repeat.into()) > PIPELINE_STEPS {
-            return Err(plan.fault(format!("the repetitions come to more than {PIPELINE_STEPS} steps")));
+            return Err(Error::Invalid(format!("the repetitions come to more than {PIPELINE_STEPS} steps")));
         }
         let mut schedule = Schedule { memory: (0..contents.len()).collect(), ..Schedule::default() };
         for _ in 0..repeat {
@@ -42,7 +42,7 @@ impl Schedule {
     fn add(&mut self, plan: &Plan, contents: &[Contents], nodes: &[Node], repetition: u32) -> Result<()> {
         for node in nodes {
             match node {
-                &Node::Pass(pass) => self.add_call(plan, pass, repetition),
+                &Node::Pass(pass) => self.add_call(plan, contents, pass, repetition)?,
                 Node::Loop { body, repeat, swap } => {
                     let swap = swap.as_ref().map(|names| swapped(plan, contents, names)).transpose()?;
                     for repetition in 0..count(plan, contents, repeat)? {
@@ -55,20 +55,29 @@ impl Schedule {
         Ok(())
     }
 
-    fn add_call(&mut self, plan: &Plan, pass: usize, repetition: u32) {
-        let bound = plan.passes[pass].bindings.values().map(|&(resource, level)| {
+    fn add_call(&mut self, plan: &Plan, contents: &[Contents], pass: usize, repetition: u32) -> Result<()> {
+        let mut bound = Vec::new();
+        for &(resource, level) in plan.passes[pass].bindings.values() {
             let level = match level {
                 Level::All => None,
                 Level::Fixed(level) => Some(level),
                 Level::Counted(ahead) => Some(repetition.saturating_add(ahead)),
             };
-            (self.memory[resource], level)
-        });
-        let call = Call { pass, bound: bound.collect() };
-        self.order.push(self.calls.insert_full(call).0);
+            if let Some(level) = level
+                && let count = levels(plan, contents, resource)?
+                && level >= count
+            {
+                let name = plan.name(resource);
+                return Err(Error::Invalid(format!("`{name}` has no level {level}: its `levels` is {count}")));
+            }
+            bound.push((self.memory[resource], level));
+        }
+        self.order.push(self.calls.insert_full(Call { pass, bound }).0);
+        Ok(())
     }
 }
 
+/// The passes and loops that running `nodes` once comes to.
 fn steps(plan: &Plan, contents: &[Contents], nodes: &[Node]) -> Result<u64> {
     nodes.iter().try_fold(nodes.len() as u64, |sum, node| {
         let Node::Loop { body, repeat, .. } = node else { return Ok(sum) };
@@ -78,18 +87,24 @@ fn steps(plan: &Plan, contents: &[Contents], nodes: &[Node]) -> Result<u64> {
 
 fn count(plan: &Plan, contents: &[Contents], repeat: &Repeat) -> Result<u32> {
     match repeat {
-        Repeat::Count(count) => Ok(*count),
-        Repeat::Levels { levels: name } => match contents[plan.index(name)?].extent {
-            Extent::Image(info) => Ok(info.levels - 1),
-            Extent::Buffer { .. } => Err(plan.fault(format!("`{name}` is a buffer, which has no levels"))),
-        },
+        Repeat::Count(count) => Ok(count.0),
+        Repeat::Levels { levels: name } => Ok(levels(plan, contents, plan.index(name)?)? - 1),
+    }
+}
+
+fn levels(plan: &Plan, contents: &[Contents], resource: usize) -> Result<u32> {
+    match contents[resource].extent {
+        Extent::Image(info) => Ok(info.levels),
+        Extent::Buffer { .. } => {
+            Err(Error::Invalid(format!("`{}` is a buffer, which has no levels", plan.name(resource))))
+        }
     }
 }
 
 fn swapped(plan: &Plan, contents: &[Contents], [first, second]: &[String; 2]) -> Result<[usize; 2]> {
     let pair = [plan.index(first)?, plan.index(second)?];
     if contents[pair[0]].extent != contents[pair[1]].extent {
-        return Err(plan.fault(format!("`{first}` and `{second}` differ in size or format, so they cannot swap")));
+        return Err(Error::Invalid(format!("`{first}` and `{second}` differ in size or format, so they cannot swap")));
     }
     Ok(pair)
 }

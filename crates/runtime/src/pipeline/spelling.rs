@@ -21,13 +21,13 @@ pub(super) fn padded(numbers: &[u32]) -> Option<[u32; 3]> {
     (1..=3).contains(&numbers.len()).then(|| std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(1)))
 }
 
-/// As in `layout()`.
+/// A format as `layout()` spells it.
 pub fn format(text: &str) -> Result<Format, String> {
     let names = || Format::ALL.iter().map(|format| format.name()).collect::<Vec<_>>().join(", ");
     Format::from_name(text).ok_or_else(|| format!("expected one of {}", names()))
 }
 
-/// With commas between them.
+/// Numbers, `true` or `false`, with commas between them.
 pub fn numbers(text: &str) -> Result<Vec<Number>, String> {
     text.split(',').map(|part| part.trim().parse()).collect()
 }

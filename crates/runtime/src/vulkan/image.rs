@@ -109,8 +109,9 @@ fn texels(driver: &Arc<Driver>, info: ImageInfo, features: Features) -> Result<S
         return Err(Error::Unsupported(format!("buffer images of {}", info.format.name())));
     }
     Error::check_limit(
-        "a buffer image, in texels,",
+        "a buffer image",
         info.size[0],
+        "texels",
         driver.abilities.properties.limits.max_texel_buffer_elements,
     )?;
     let buffer = Buffer::zeros(driver, info.bytes())?;
@@ -235,16 +236,16 @@ fn check_support(driver: &Driver, info: ImageInfo, create: &vk::ImageCreateInfo)
     };
     let most = most.ok().filter(has_samples).ok_or_else(|| Error::Unsupported(format!("a {info}")))?;
     let lengths = [
-        ("width", create.extent.width, most.max_extent.width),
-        ("height", create.extent.height, most.max_extent.height),
-        ("depth", create.extent.depth, most.max_extent.depth),
+        ("columns", create.extent.width, most.max_extent.width),
+        ("rows", create.extent.height, most.max_extent.height),
+        ("slices", create.extent.depth, most.max_extent.depth),
         ("layers", create.array_layers, most.max_array_layers),
         ("levels", create.mip_levels, most.max_mip_levels),
     ];
-    lengths.into_iter().try_for_each(|(what, wanted, limit)| {
-        Error::check_limit(format_args!("a {info}, in {what},"), wanted, limit)
-    })?;
-    Error::check_limit(format_args!("a {info}, in bytes,"), info.bytes(), most.max_resource_size)
+    for (unit, wanted, limit) in lengths {
+        Error::check_limit(format_args!("a {info}"), wanted, unit, limit)?;
+    }
+    Error::check_limit(format_args!("a {info}"), info.bytes(), "bytes", most.max_resource_size)
 }
 
 /// The first `axes` lengths, without the layers that follow them.

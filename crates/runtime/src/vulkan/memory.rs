@@ -6,7 +6,7 @@ use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Property};
 
 use super::driver::{Driver, Owned};
 use crate::backend::BufferObject;
-use crate::{Error, Result, host};
+use crate::{Error, Result, host_memory};
 
 pub(super) struct Allocation {
     pub raw: Owned<vk::DeviceMemory>,
@@ -21,7 +21,7 @@ pub(super) fn allocate(
     preferred: Property,
 ) -> Result<Allocation> {
     let (counted, limit) = (driver.allocations.clone(), driver.abilities.properties.limits.max_memory_allocation_count);
-    Error::check_limit("the work, in buffers and images,", Arc::strong_count(&counted) as u64 - 1, limit)?;
+    Error::check_limit("the work", Arc::strong_count(&counted) as u64 - 1, "buffers and images", limit)?;
     let types = driver.abilities.memory.memory_types_as_slice();
     let find = |flags| {
         (0..types.len() as u32).find(|&index| {
@@ -86,7 +86,7 @@ impl Buffer {
 
     /// A buffer, and its bytes in the host's address space until it is dropped.
     fn staging(driver: &Arc<Driver>, bytes: usize) -> Result<(Buffer, *mut u8)> {
-        host::check_room("a transfer", bytes as u64)?;
+        host_memory::check_room("a transfer", bytes as u64)?;
         let buffer =
             Buffer::new(driver, bytes as u64, Property::HOST_VISIBLE | Property::HOST_COHERENT, Property::HOST_CACHED)?;
         // SAFETY: the memory is visible to the host, and not mapped yet.

@@ -10,7 +10,7 @@ use super::driver::Driver;
 use super::image::Tiled;
 use super::memory::{Buffer, Way};
 use super::pipeline::{Call, Descriptor, Pipeline, Recipe};
-use crate::{Error, ImageInfo, Region, Result, host};
+use crate::{Error, ImageInfo, Region, Result, host_memory};
 
 /// The shader's `uvec4`, of which a sample takes the first bytes.
 const SAMPLE_BYTES: usize = 16;
@@ -61,11 +61,12 @@ impl Copier {
     fn widened(&self, bytes: usize) -> Result<Vec<u8>> {
         let (what, wide) = ("a transfer of samples", bytes / self.bits.texel_bytes() as usize * SAMPLE_BYTES);
         Error::check_limit(
-            format_args!("{what}, in bytes,"),
+            what,
             wide as u64,
+            "bytes",
             self.driver.abilities.properties.limits.max_storage_buffer_range,
         )?;
-        host::check_room(what, wide as u64)?;
+        host_memory::check_room(what, wide as u64)?;
         Ok(vec![0; wide])
     }
 

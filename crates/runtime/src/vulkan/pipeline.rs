@@ -72,7 +72,7 @@ impl Pipeline {
 
 impl Recipe {
     fn check_limits(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
-        let classes: [(&str, &[Kind], u32); 5] = [
+        let classes: [(&'static str, &[Kind], u32); 5] = [
             ("uniform blocks", &[Kind::UNIFORM_BUFFER], limits.max_per_stage_descriptor_uniform_buffers),
             ("storage blocks", &[Kind::STORAGE_BUFFER], limits.max_per_stage_descriptor_storage_buffers),
             (
@@ -90,9 +90,9 @@ impl Recipe {
         for (name, kinds, limit) in classes {
             let count: u32 =
                 self.bindings.iter().filter(|(kind, _)| kinds.contains(kind)).map(|(_, count)| count).sum();
-            Error::check_limit(format_args!("the shader, in {name},"), count, limit)?;
+            Error::check_limit("the shader", count, name, limit)?;
         }
-        Error::check_limit("the shader, in bytes of push constants,", self.push_bytes, limits.max_push_constants_size)
+        Error::check_limit("the shader", self.push_bytes, "bytes of push constants", limits.max_push_constants_size)
     }
 }
 

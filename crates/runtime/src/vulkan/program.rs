@@ -96,7 +96,7 @@ impl Program {
             }
             _ => (buffer.bytes(), limits.max_storage_buffer_range),
         };
-        Error::check_limit(format_args!("`{}`, in bytes,", self.shader.slot_name(slot)), bytes, limit)?;
+        Error::check_limit(format_args!("`{}`", self.shader.slot_name(slot)), bytes, "bytes", limit)?;
         Ok(Descriptor::Buffer(*downcast::<Buffer>(buffer.object()).raw, bytes.max(1)))
     }
 

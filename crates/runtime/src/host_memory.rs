@@ -1,5 +1,7 @@
 //! The host's memory. Systems grant more than they have and kill whoever touches it, so large requests are checked first.
 
+use std::fmt::Display;
+
 use sysinfo::System;
 
 use crate::{Error, Result};
@@ -7,16 +9,23 @@ use crate::{Error, Result};
 /// Asking the system costs more than a request below this size risks.
 const UNCHECKED_BYTES: u64 = 16 << 20;
 
-pub(crate) fn check_room(what: &str, bytes: u64) -> Result<()> {
+/// Refuses `what` unless the process can have so many more bytes, and can fill them.
+pub(crate) fn check_room(what: impl Display, bytes: u64) -> Result<()> {
     if bytes <= UNCHECKED_BYTES {
         return Ok(());
     }
-    Error::check_limit(format_args!("{what}, in bytes of free memory,"), bytes, free_bytes())?;
-    // A limit on the address space shows only in asking, and an ordinary allocation would end the process.
+    if bytes > free_bytes() {
+        return Err(Error::OutOfMemory { what: what.to_string(), bytes });
+    }
+    check_address_space(what, bytes)
+}
+
+/// A limit on the address space shows only in asking, and an ordinary allocation would end the process.
+pub(crate) fn check_address_space(what: impl Display, bytes: u64) -> Result<()> {
     let mut trial = Vec::<u8>::new();
     let granted = trial.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX));
     std::hint::black_box(trial);
-    granted.map_err(|_| Error::OutOfMemory { what: what.to_owned(), bytes })
+    granted.map_err(|_| Error::OutOfMemory { what: what.to_string(), bytes })
 }
 
 pub(crate) fn free_bytes() -> u64 {
