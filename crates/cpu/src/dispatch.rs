@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
+use crate::atomic::Tally;
 use crate::check::Checker;
 use crate::code::Role;
 use crate::machine::{Machine, own_bytes};
@@ -32,13 +33,17 @@ impl<'a> Dispatch<'a> {
             return self.run_batches(&mut machine, 0..batches);
         }
         let (length, taken) = (batches.div_ceil(threads as u128 * TASKS_FOR_EACH_THREAD), AtomicU64::new(0));
+        let invocations = self.group_count() * self.program.code.group_invocations as u128;
         (0..threads).into_par_iter().for_each(|_| {
-            let starts = std::iter::repeat_with(|| u128::from(taken.fetch_add(1, Ordering::Relaxed)) * length);
-            let own = self.own_memories();
+            let (own, tallies) = (self.own_memories(), Tally::all(self, invocations / threads as u128));
             let mut machine = Machine::new(self, &own);
+            tallies.iter().for_each(|tally| machine.divert(tally));
+            let starts = std::iter::repeat_with(|| u128::from(taken.fetch_add(1, Ordering::Relaxed)) * length);
             for start in starts.take_while(|&start| start < batches) {
                 self.run_batches(&mut machine, start..batches.min(start + length));
             }
+            drop(machine);
+            tallies.into_iter().for_each(Tally::merge);
         });
     }
 
@@ -79,10 +84,9 @@ impl<'a> Dispatch<'a> {
     fn run_batches(self, machine: &mut Machine, batches: Range<u128>) {
         let (size, mut ids) = (self.program.code.groups_in_batch as u128, Vec::new());
         for batch in batches {
+            let numbers = batch * size..self.group_count().min((batch + 1) * size);
             ids.clear();
-            ids.extend(
-                (batch * size..self.group_count().min((batch + 1) * size)).map(|it| coordinates(it, self.groups)),
-            );
+            ids.extend(numbers.map(|number| coordinates(number, self.groups)));
             if let Some(checker) = &mut machine.checker {
                 checker.start_group(batch as u64);
             }

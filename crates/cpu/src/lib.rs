@@ -4,6 +4,9 @@
 //! translated to a list of instructions, each of which runs for a whole *batch* of groups at once: a register has a
 //! *lane* for each invocation, and the cost of interpreting is spread over hundreds of them.
 
+#![warn(missing_docs)]
+
+mod atomic;
 mod check;
 mod code;
 mod compute;
@@ -46,9 +49,11 @@ pub enum Argument<'a> {
 /// One run of a program.
 #[derive(Clone, Copy)]
 pub struct Dispatch<'a> {
+    /// What to run.
     pub program: &'a Program,
     /// One of the right kind for each of [`Kernel::arguments`], or running panics.
     pub arguments: &'a [Argument<'a>],
+    /// The groups along each axis.
     pub groups: [u32; 3],
 }
 
@@ -70,6 +75,7 @@ impl Program {
         Ok(Program { code: translate::translate(module, &kernel, checks), kernel, checks })
     }
 
+    /// Its arguments, and the size of its groups.
     pub fn kernel(&self) -> &Kernel {
         &self.kernel
     }

@@ -2,11 +2,12 @@
 
 use texelc_ir::{AtomicOp, Scalar};
 
+use crate::atomic::{self, ByLanes, Tally};
 use crate::check::Checker;
 use crate::code::{Code, Instruction, MemoryKind, Move, Pair, Place, Register, Role};
 use crate::dispatch::coordinates;
 use crate::mask::{Mask, WIDTH};
-use crate::registers::{Block, Lane, Registers, Row};
+use crate::registers::Registers;
 use crate::{Argument, Dispatch, Memory, Printed, View, compute};
 
 /// What one thread works with.
@@ -48,6 +49,11 @@ impl<'a> Machine<'a> {
         let mut machine = Machine { dispatch, code, views, registers, group_ids, waiting, printed, checker };
         code.registers.values().for_each(|&role| machine.add_register(role));
         machine
+    }
+
+    /// Sends the updates to a memory to the tally that stands in for it.
+    pub fn divert(&mut self, tally: &'a Tally) {
+        self.views[tally.memory] = tally.own.whole();
     }
 
     fn add_register(&mut self, role: Role) {
@@ -178,59 +184,7 @@ impl<'a> Machine<'a> {
     }
 
     fn atomic(&mut self, op: AtomicOp, scalar: Scalar, place: Place, data: [Pair; 2], result: Pair) {
-        // Flipping the sign makes signed integers compare as unsigned ones do.
-        let sign = u64::from(scalar.is_signed()) << (scalar.bits() - 1);
-        let update = Update { view: self.locate(place).0, place, data, result, is_wide: scalar.bits() == 64 };
-        let registers = &mut self.registers;
-        match op {
-            AtomicOp::Add => update.run(registers, |old, [value, _]| old.wrapping_add(value)),
-            AtomicOp::Min => update.run(registers, |old, [value, _]| (old ^ sign).min(value ^ sign) ^ sign),
-            AtomicOp::Max => update.run(registers, |old, [value, _]| (old ^ sign).max(value ^ sign) ^ sign),
-            AtomicOp::Subtract => update.run(registers, |old, [value, _]| old.wrapping_sub(value)),
-            AtomicOp::And => update.run(registers, |old, [value, _]| old & value),
-            AtomicOp::Or => update.run(registers, |old, [value, _]| old | value),
-            AtomicOp::Xor => update.run(registers, |old, [value, _]| old ^ value),
-            AtomicOp::Load => update.run(registers, |old, _| old),
-            AtomicOp::Store | AtomicOp::Exchange => update.run(registers, |_, [value, _]| value),
-            AtomicOp::CompareSwap => update.run(registers, |old, [seen, value]| if old == seen { value } else { old }),
-        }
-    }
-}
-
-/// An atomic instruction, apart from its operation.
-struct Update<'a> {
-    view: View<'a>,
-    place: Place,
-    data: [Pair; 2],
-    result: Pair,
-    is_wide: bool,
-}
-
-impl Update<'_> {
-    /// `new` gives what the operation leaves in memory, from what it finds and the data.
-    fn run(self, registers: &mut Registers, new: impl Fn(u64, [u64; 2]) -> u64) {
-        let (memory, end) = (self.view.memory, self.view.units(4).end);
-        let _alone = memory.lock_atomics();
-        registers.write_pair(self.result, true, |registers, [low_row, high_row]| {
-            let (first, data) =
-                (registers.first_lane_of_window(), self.data.map(|pair| pair.map(|it| registers.row(it))));
-            low_row.fill(Block::default());
-            high_row.fill(Block::default());
-            self.view.each_unit(registers, self.place, 4, |lane, unit| {
-                let (position, lane) = ((lane - first) / WIDTH, lane % WIDTH);
-                let operand =
-                    |[low, high]: [Row; 2]| u64::join(low.block(position).0[lane], high.block(position).0[lane]);
-                let high = (self.is_wide && unit + 1 < end).then_some(unit + 1);
-                let old = u64::join(memory.load(4, unit), high.map_or(0, |high| memory.load(4, high)));
-                let ([old_low, old_high], [new_low, new_high]) =
-                    (old.split(), new(old, [operand(data[0]), operand(data[1])]).split());
-                memory.store(4, unit, new_low);
-                low_row[position].0[lane] = old_low;
-                if let Some(high) = high {
-                    memory.store(4, high, new_high);
-                    high_row[position].0[lane] = old_high;
-                }
-            });
-        });
+        let (view, is_wide) = (self.locate(place).0, scalar.bits() == 64);
+        atomic::perform(op, scalar, ByLanes { registers: &mut self.registers, view, place, data, result, is_wide });
     }
 }

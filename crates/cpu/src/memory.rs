@@ -17,7 +17,7 @@ use crate::registers::{Block, Registers};
 /// The bytes of a buffer or an image.
 pub struct Memory {
     words: Box<[AtomicU32]>,
-    /// Held for all the lanes of an atomic instruction, which is cheaper than an atomic for each, and serves 64 bits.
+    /// Held for all the lanes of an atomic instruction.
     atomics: Mutex<()>,
 }
 
@@ -35,12 +35,14 @@ impl Memory {
         Some(Memory { words: bytemuck::try_zeroed_slice_box(bytes.div_ceil(4)).ok()?, atomics: Mutex::new(()) })
     }
 
+    /// A copy of a few bytes, padded with zeros to a whole word.
     pub fn from_bytes(bytes: &[u8]) -> Memory {
         let memory = Memory::small(bytes.len());
         memory.write(0, bytes);
         memory
     }
 
+    /// Like [`Memory::new`], for a size that was checked or that is too small to fail.
     pub(crate) fn small(bytes: usize) -> Memory {
         Memory { words: bytemuck::zeroed_slice_box(bytes.div_ceil(4)), atomics: Mutex::new(()) }
     }
@@ -49,27 +51,30 @@ impl Memory {
         4 * self.words.len()
     }
 
+    /// All of it, to pass as an argument.
     pub fn whole(&self) -> View<'_> {
         self.view(0..self.bytes())
     }
 
-    /// The range must start at a multiple of the size of what a shader accesses in it.
+    /// A part of it, to pass as an argument. The range must start at a multiple of the size of what a shader accesses in it.
     pub fn view(&self, bytes: Range<usize>) -> View<'_> {
         assert!(bytes.start <= bytes.end && bytes.end <= self.bytes(), "a view lies inside its memory");
         View { memory: self, start: bytes.start, end: bytes.end }
     }
 
-    /// Panics if the bytes are not all inside, like [`Memory::write`].
+    /// Fills `bytes` from `offset` on. It panics if they are not all inside.
     pub fn read(&self, offset: usize, bytes: &mut [u8]) {
         let (head, rest) = bytes.split_at_mut(bytes.len().min(offset.wrapping_neg() % 4));
         let (first_word, (middle, tail)) = (offset.div_ceil(4), rest.as_chunks_mut::<4>());
-        for (chunk, word) in middle.iter_mut().zip(&self.words[first_word..]) {
+        let words = &self.words[first_word..][..middle.len()];
+        for (chunk, word) in middle.iter_mut().zip(words) {
             *chunk = word.load(Relaxed).to_le_bytes();
         }
         let ends = head.iter_mut().zip(offset..).chain(tail.iter_mut().zip(4 * (first_word + middle.len())..));
         ends.for_each(|(byte, at)| *byte = self.load(1, at) as u8);
     }
 
+    /// Stores `bytes` from `offset` on. It panics if they are not all inside.
     pub fn write(&self, offset: usize, bytes: &[u8]) {
         let (head, rest) = bytes.split_at(bytes.len().min(offset.wrapping_neg() % 4));
         let (first_word, (middle, tail)) = (offset.div_ceil(4), rest.as_chunks::<4>());

@@ -11,6 +11,7 @@ const MAX_BYTES: usize = 16 << 20;
 /// What shaders have printed: a line for each call, group by group.
 #[derive(Clone, Debug, Default)]
 pub struct Printed {
+    /// The lines, each with its line break.
     pub text: String,
     /// Whether lines are missing, because the text had reached 16 MiB.
     pub is_cut_short: bool,
