@@ -3,6 +3,7 @@
 use opencl_sys::{self as cl, cl_image_format, cl_mem_object_type};
 use texelc::ir::{Dimension, Format, ImageShape};
 
+/// The type of OpenCL image that holds a shape. A Rect image is a 2D one, and the faces of a cube are layers.
 pub fn object_type(shape: ImageShape) -> cl_mem_object_type {
     match (shape.dimension, shape.arrayed) {
         (Dimension::Buffer, _) => cl::CL_MEM_OBJECT_IMAGE1D_BUFFER,
@@ -14,6 +15,7 @@ pub fn object_type(shape: ImageShape) -> cl_mem_object_type {
     }
 }
 
+/// OpenCL's channel order and data type for a format, if it has them.
 pub fn image_format(format: Format) -> Option<cl_image_format> {
     macro_rules! value_of {
         ($name:expr; $($constant:ident)*) => {

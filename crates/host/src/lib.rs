@@ -2,6 +2,8 @@
 //!
 //! It calls no driver. The runtime and the layer each ask theirs, and bring the answers here.
 
+#![warn(missing_docs)]
+
 mod images;
 mod stack;
 
@@ -13,6 +15,7 @@ use texelc::{Diagnostics, Images, OpenCl, Shader, Tune};
 
 /// What a driver says of a device.
 pub struct Answers {
+    /// Whether `CL_DEVICE_TYPE` has `CL_DEVICE_TYPE_CPU`.
     pub is_cpu: bool,
     /// `CL_PLATFORM_NAME`
     pub platform: String,
@@ -20,6 +23,7 @@ pub struct Answers {
     pub driver_version: String,
     /// `CL_DEVICE_VERSION`
     pub version: String,
+    /// `CL_DEVICE_EXTENSIONS`
     pub extensions: String,
     /// `CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`, or 0 if the driver does not know the question.
     pub read_write_images: u32,
@@ -27,15 +31,27 @@ pub struct Answers {
     pub formats: Vec<Format>,
 }
 
+/// Where a host keeps texels between kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// In buffers, as the runtime does.
+    Buffers,
+    /// In OpenCL's images, as an application does. A kernel that takes buffers costs two copies.
+    NativeImages,
+}
+
 impl Answers {
+    /// Whether the device lists this extension.
     pub fn has_extension(&self, extension: &str) -> bool {
         self.extensions.split_whitespace().any(|name| name == extension)
     }
 
+    /// Whether the driver is PoCL, whose faults hosts must work around.
     pub fn is_pocl(&self) -> bool {
         self.platform == "Portable Computing Language"
     }
 
+    /// Whether the driver is NVIDIA's, whose faults hosts must work around.
     pub fn is_nvidia(&self) -> bool {
         self.platform == "NVIDIA CUDA"
     }
@@ -62,9 +78,11 @@ impl Answers {
         resources: &[lower::Bound],
         images: Images,
         tune: Option<Tune>,
+        home: Home,
     ) -> Result<OpenCl, Diagnostics> {
-        // A CPU has no texture units, and its drivers' image calls are many times slower than inline code.
-        let images = if images == Images::Auto && self.is_cpu { Images::Buffer } else { images };
+        // Buffers were faster in every kernel that was timed. On a CPU they are so by enough to pay for copies.
+        let prefers_buffers = home == Home::Buffers || self.is_cpu;
+        let images = if images == Images::Auto && prefers_buffers { Images::Buffer } else { images };
         let (device, resources) = (Some(self.abilities()), resources.to_vec());
         shader.options.lowering = lower::Options { images, device, resources, ..Default::default() };
         let mut compile = |tune| {

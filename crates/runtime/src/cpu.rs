@@ -138,7 +138,7 @@ impl Program {
 
 impl ProgramObject for Program {
     fn prepare(&self, arguments: &Arguments) -> Result<Box<dyn Any + Send + Sync>> {
-        let resources = lowering::bound_resources(&self.shader, arguments, |_| false);
+        let resources = lowering::bound_resources(&self.shader, arguments, |_, _| false);
         Ok(Box::new(self.variants.get_or_build(resources, |resources| self.build(resources))?))
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use texelc::passes::lower::Bound;
-use texelc::reflect::ArrayLength;
+use texelc::reflect::{ArrayLength, Resource};
 use texelc_ir::kernel::{self, ArgumentKind, Kernel};
 
 use crate::arguments::Arguments;
@@ -38,7 +38,7 @@ impl<V> Variants<V> {
 pub(crate) fn bound_resources(
     shader: &Shader,
     arguments: &Arguments,
-    has_native_form: impl Fn(&Image) -> bool,
+    has_native_form: impl Fn(&Resource, &Image) -> bool,
 ) -> Vec<Bound> {
     let slots = arguments.slots();
     let describe = |&slot: &Slot| {
@@ -52,7 +52,7 @@ pub(crate) fn bound_resources(
             sampler: arguments.samplers.get(&slot).copied(),
             mipmapped: image.is_some_and(|image| image.info().levels > 1),
             // An image that is written under one name and read under another is undefined in OpenCL.
-            force_buffer: image.is_some_and(|image| arguments.is_aliased(slot) || !has_native_form(image)),
+            force_buffer: image.is_some_and(|image| !has_native_form(resource, image) || arguments.is_aliased(slot)),
             count: (resource.array == Some(ArrayLength::Runtime)).then(count),
         }
     };

@@ -101,7 +101,7 @@ impl Variant {
                 true => (Images::Native, Some(Tune::Portable)),
                 false => (unit.options.images, unit.options.tune),
             };
-            Ok(target.answers.compile(shader, &choices.resources, images, tune)?)
+            Ok(target.answers.compile(shader, &choices.resources, images, tune, texelc_host::Home::NativeImages)?)
         })?;
         target.check(&interface)?;
 

@@ -18,7 +18,8 @@ use crate::{Error, ImageInfo, Region, Result};
 
 type Bytes = cl::Buffer<u8>;
 
-const WORD: usize = 16;
+/// The bytes of the pattern that fills a buffer, which must be a whole number of them long.
+const PATTERN_BYTES: usize = 16;
 
 /// At least `bytes` long, and never empty.
 fn allocate(context: &Context, bytes: u64) -> Result<Bytes, ClError> {
@@ -27,13 +28,14 @@ fn allocate(context: &Context, bytes: u64) -> Result<Bytes, ClError> {
 }
 
 fn padded(bytes: u64) -> usize {
-    (bytes as usize).max(1).next_multiple_of(WORD)
+    (bytes as usize).max(1).next_multiple_of(PATTERN_BYTES)
 }
 
 fn zeros(driver: &Driver, bytes: u64) -> Result<Bytes> {
     let fill = |mut memory: Bytes| {
         // SAFETY: the range is the whole buffer, which is a multiple of the pattern.
-        unsafe { driver.queue.lock().enqueue_fill_buffer(&mut memory, &[0; WORD], 0, padded(bytes), &[]) }?.wait()?;
+        unsafe { driver.queue.lock().enqueue_fill_buffer(&mut memory, &[0; PATTERN_BYTES], 0, padded(bytes), &[]) }?
+            .wait()?;
         Ok(memory)
     };
     allocate(&driver.context, bytes).and_then(fill).map_err(Error::driver("allocate memory"))

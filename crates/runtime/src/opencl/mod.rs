@@ -42,17 +42,22 @@ pub(crate) fn adapters() -> Result<Vec<Adapter>, String> {
     Ok(adapters)
 }
 
-/// `None` for a device that cannot build kernels.
+/// `None` for a device that cannot run our kernels, which need OpenCL 1.2 and the byte order of files.
 fn describe(platform: Platform, device: Device, index: usize) -> Result<Option<DeviceInfo>, ClError> {
-    if !device.available()? || !device.compiler_available()? {
+    let version = device.version()?;
+    let is_too_old = ["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| version.starts_with(old));
+    if is_too_old || !device.available()? || !device.compiler_available()? || !device.endian_little()? {
         return Ok(None);
     }
     let extensions = device.extensions()?;
     let has = |extension| extensions.split_whitespace().any(|name| name == extension);
     let has_wide_atomics = has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics");
+    let has_wide_integers = device.profile()? == "FULL_PROFILE" || has("cles_khr_int64");
     let features = [
         (Feature::BufferReferences, false),
         (Feature::Float64, has("cl_khr_fp64")),
+        (Feature::Int64, has_wide_integers),
+        (Feature::Int64Images, has_wide_integers),
         (Feature::Int64Atomics, has_wide_atomics),
         (Feature::ImageInt64Atomics, has_wide_atomics),
     ];
@@ -97,7 +102,7 @@ fn open(device: Device, info: &DeviceInfo) -> Result<Box<dyn Backend>> {
     #[allow(deprecated, reason = "its replacement is not in OpenCL 1.2")]
     let queue =
         CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).map_err(Error::driver("make a queue"))?;
-    let native = native::Abilities::of(device).map_err(Error::driver("describe its images"))?;
+    let native = native::Abilities::of(device, &context).map_err(Error::driver("describe its images"))?;
     let answers = native::answers(device, &context, info).map_err(Error::driver("describe a device"))?;
     Ok(Box::new(Arc::new(Driver {
         queue: Mutex::new(queue),

@@ -5,20 +5,26 @@ use std::ptr;
 use opencl3::context::Context;
 use opencl3::device::Device;
 use opencl3::error_codes::ClError;
-use opencl3::memory::{self as cl, CL_MEM_READ_WRITE};
+use opencl3::memory::{self as cl, CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_WRITE};
 use opencl3::platform::Platform;
 use opencl3::types::{cl_image_desc, cl_mem};
+use texelc::reflect::Usage;
 use texelc_host::{Answers, image_format, listed_formats, object_type};
-use texelc_ir::Dimension;
+use texelc_ir::{Dimension, Format};
 
 use crate::{DeviceInfo, Hardware, ImageInfo};
 
+/// The limits of a device's own images. What is past them goes to kernels as a buffer.
 #[derive(Default)]
 pub(super) struct Abilities {
     largest_2d: [usize; 2],
     largest_3d: [usize; 3],
     most_layers: usize,
     longest_buffer: usize,
+    /// The most arguments that are `read_only`, `write_only` and `read_write`.
+    most_arguments: [u32; 3],
+    /// One kernel can both read and write fewer formats than it can do either to.
+    read_write_formats: Vec<Format>,
 }
 
 /// What decides the form of a kernel.
@@ -36,19 +42,44 @@ pub(super) fn answers(device: Device, context: &Context, info: &DeviceInfo) -> R
 }
 
 impl Abilities {
-    pub fn of(device: Device) -> Result<Abilities, ClError> {
+    pub fn of(device: Device, context: &Context) -> Result<Abilities, ClError> {
         if !device.image_support()? {
             return Ok(Abilities::default());
         }
+        // Before OpenCL 2.0 the questions about `read_write` images are errors.
+        let read_write_arguments = device.max_read_write_image_args().unwrap_or(0);
+        let list = |object_type| context.get_supported_image_formats(CL_MEM_KERNEL_READ_AND_WRITE, object_type);
         Ok(Abilities {
             largest_2d: [device.image2d_max_width()?, device.image2d_max_height()?],
             largest_3d: [device.image3d_max_width()?, device.image3d_max_height()?, device.image3d_max_depth()?],
             most_layers: device.image_max_array_size()?,
             longest_buffer: device.image_max_buffer_size()?,
+            most_arguments: [device.max_read_image_args()?, device.max_write_image_args()?, read_write_arguments],
+            read_write_formats: listed_formats(list).unwrap_or_default(),
         })
     }
 
-    pub fn has_room_for(&self, info: ImageInfo) -> bool {
+    /// Whether one kernel can take native images with all these uses, apart from those that [`Abilities::holds`] refuses.
+    pub fn takes_arguments(&self, uses: impl Iterator<Item = Usage>) -> bool {
+        let [mut read_only, mut write_only, mut read_write] = [0; 3];
+        for usage in uses {
+            match (usage.read, usage.written) {
+                (_, false) => read_only += 1,
+                (false, true) => write_only += 1,
+                (true, true) => read_write += 1,
+            }
+        }
+        let [most_read_only, most_write_only, most_read_write] = self.most_arguments;
+        // The limit on `read_write` arguments counts the `write_only` ones too.
+        let writes_fit = read_write == 0 || most_read_write == 0 || read_write + write_only <= most_read_write;
+        read_only <= most_read_only && write_only <= most_write_only && writes_fit
+    }
+
+    /// Whether a native image can have this size, and this use in its format.
+    pub fn holds(&self, info: ImageInfo, usage: Usage) -> bool {
+        if usage.read && usage.written && !self.read_write_formats.contains(&info.format) {
+            return false;
+        }
         let largest = match info.shape.dimension {
             Dimension::Buffer => [self.longest_buffer, 1, 1],
             Dimension::D1 => [self.largest_2d[0], self.most_layers, 1],

@@ -10,8 +10,10 @@ use opencl3::error_codes::ClError;
 use opencl3::event::Event;
 use opencl3::kernel::set_kernel_arg;
 use parking_lot::Mutex;
+use texelc::OpenCl;
 use texelc::passes::lower;
-use texelc::{Images, OpenCl};
+use texelc::reflect::Resource;
+use texelc_host::Home;
 use texelc_ir::kernel::{ArgumentKind, ImageForm, Kernel};
 
 use super::{Driver, memory};
@@ -46,10 +48,8 @@ impl Program {
 
     fn build(&self, resources: &[lower::Bound]) -> Result<Variant> {
         let ProgramOptions { images, tune, .. } = self.options;
-        // Buffers were faster than native images in every kernel that was timed, on NVIDIA's driver as on PoCL.
-        let images = if images == Images::Auto { Images::Buffer } else { images };
         let OpenCl { source, kernel } =
-            self.driver.answers.compile(self.shader.to_compiled(), resources, images, tune)?;
+            self.driver.answers.compile(self.shader.to_compiled(), resources, images, tune, Home::Buffers)?;
         let context = &self.driver.context;
         let built = self.driver.builds.get_or_build(source, |source| {
             let options = self.driver.answers.build_options(&kernel);
@@ -79,10 +79,13 @@ impl Program {
 
 impl ProgramObject for Program {
     fn prepare(&self, arguments: &Arguments) -> Result<Box<dyn Any + Send + Sync>> {
-        let has_native_form = |image: &Image| {
+        let (native, answers) = (&self.driver.native, &self.driver.answers);
+        let images = arguments.memory.keys().map(|&slot| self.shader.resource(slot)).filter(|it| it.image().is_some());
+        let takes_all = native.takes_arguments(images.map(|image| image.usage));
+        let has_native_form = |resource: &Resource, image: &Image| {
             // NVIDIA's driver refuses every copy between a buffer and a 1D array.
             let is_array_1d = image.info().shape.dimension == Dimension::D1 && image.info().shape.arrayed;
-            self.driver.native.has_room_for(image.info()) && !(is_array_1d && self.driver.answers.is_nvidia())
+            takes_all && native.holds(image.info(), resource.usage) && !(is_array_1d && answers.is_nvidia())
         };
         let resources = lowering::bound_resources(&self.shader, arguments, has_native_form);
         Ok(Box::new(self.variants.get_or_build(resources, |resources| self.build(resources))?))
