@@ -205,6 +205,32 @@ fn arrays_of_resources_take_one_for_each_element() {
 }
 
 #[test]
+fn blind_atomics_from_many_threads_all_arrive() {
+    // Few elements and many groups, so that the `cpu` device's threads tally apart.
+    let text = "#version 460
+        #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+        #extension GL_EXT_shader_atomic_int64 : require
+        layout(local_size_x = 64) in;
+        layout(binding = 0) buffer Sums { uint64_t sums[2]; };
+        layout(binding = 1) buffer Least { int least[2]; };
+        layout(binding = 2) buffer Most { int most[2]; };
+        layout(binding = 3) buffer Common { uint common_bits[2]; };
+        void main() {
+            int id = int(gl_GlobalInvocationID.x);
+            atomicAdd(sums[id % 2], 1ul << 30);
+            atomicMin(least[0], id + 5);
+            atomicMax(most[0], -5 - id);
+            atomicAnd(common_bits[0], uint(id) | 0x10000u);
+        }";
+    let run = Run::new(text).buffer("Sums", &[1_u64, 2]).buffer("Least", &[9, 9]).buffer("Most", &[-9, -9]);
+    for (target, outputs) in run.buffer("Common", &[u32::MAX, 7]).groups([64, 1, 1]).everywhere() {
+        assert_eq!(outputs.get::<u64>("Sums"), [(1 << 41) + 1, (1 << 41) + 2], "{target}");
+        assert_eq!([outputs.get::<i32>("Least"), outputs.get("Most")], [[5, 9], [-5, -9]], "{target}");
+        assert_eq!(outputs.get::<u32>("Common"), [0x10000, 7], "{target}");
+    }
+}
+
+#[test]
 fn two_names_for_one_binding_are_one_image() {
     let text = "#version 460
         layout(local_size_x = 1) in;

@@ -24,7 +24,10 @@ fn the_validation_layer_finds_nothing() {
         ("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"),
         ("VK_LOADER_DEBUG", "layer"),
     ];
-    let text = run_tests(&["api::", "bench::", "formats::far_out_of_range::"], &variables);
+    let text = run_tests(
+        &["api::", "bench::", "formats::far_out_of_range::", "sampling::separate", "sampling::a_separate"],
+        &variables,
+    );
     assert!(text.contains("Insert instance layer \"VK_LAYER_KHRONOS_validation\""), "the layer is not installed");
     let findings: Vec<&str> = text.lines().filter(|line| line.contains("Validation Error")).collect();
     assert!(findings.is_empty(), "{}", findings.join("\n"));

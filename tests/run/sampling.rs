@@ -122,13 +122,30 @@ fn cubes_filter_across_their_edges() {
     compare("samplerCubeArray", info("CubeArray", Format::R32f, [4, 4, 12], 2), NEAREST, &expressions);
 }
 
-/// Asserts the first point's results. Vulkan has no way to bind these, or leaves them open.
-fn expect(declarations: &str, bind: impl Fn(Run) -> Run, cases: &[(&str, [f32; 4])]) {
+#[test]
+fn shadow_samplers_compare_with_the_red_channel() {
+    let flat = [
+        "textureLod(t, vec3(p.xy, fract(p.z)), 0)",
+        "textureLod(t, vec3(p.xy, fract(p.w)), 1)",
+        "textureGather(t, p.xy, 0.5)",
+    ];
+    compare("sampler2DShadow", info("2D", Format::R32f, [5, 3, 1], 2), LINEAR, &flat);
+    compare("sampler2DShadow", info("2D", Format::R16, [5, 3, 1], 2), NEAREST, &flat);
+    compare("samplerCubeShadow", info("Cube", Format::R32f, [3, 3, 6], 1), NEAREST, &["texture(t, p - 0.5)"]);
+}
+
+/// Asserts the first point's results.
+fn expect<'a>(
+    targets: impl IntoIterator<Item = &'a Target>,
+    declarations: &str,
+    bind: impl Fn(Run) -> Run,
+    cases: &[(&str, [f32; 4])],
+) {
     let (expressions, expected): (Vec<&str>, Vec<[f32; 4]>) = cases.iter().copied().unzip();
     let run = bind(Run::new(program(declarations, &expressions)))
         .buffer("Points", &[0f32; 4 * POINTS])
         .buffer("Out", &vec![0f32; 4 * POINTS * cases.len()]);
-    for target in emulating_targets() {
+    for target in targets {
         let results: Vec<[f32; 4]> = run.on(target).get("Out").into_iter().step_by(POINTS).collect();
         assert_eq!(results, expected, "on {target}");
     }
@@ -150,7 +167,14 @@ fn separate_samplers_and_comparisons() {
         ("texture(sampler2DShadow(t, compares), vec3(0.375, 0, 0.5))", [0.25; 4]),
         ("textureGather(sampler2DShadow(t, compares), vec2(0.5), 0.5)", [0.0, 1.0, 1.0, 0.0]),
     ];
-    expect(declarations, bind, &cases);
+    expect(targets(), declarations, bind, &cases);
+}
+
+#[test]
+fn a_separate_sampler_does_not_filter_integers() {
+    let declarations = "layout(binding = 2) uniform utexture2D t; layout(binding = 3) uniform sampler state;";
+    let bind = |run: Run| run.image("t", ImageInfo::d2(Format::R8ui, 2, 1), &[10_u8, 20]).sampler("state", LINEAR);
+    expect(targets(), declarations, bind, &[("texture(usampler2D(t, state), vec2(0.375))", [10.0, 0.0, 0.0, 1.0])]);
 }
 
 #[test]
@@ -162,5 +186,5 @@ fn wild_coordinates_stay_in_the_texture() {
         ("texelFetch(t, ivec2(1, 0), 1)", [0.0, 0.0, 0.0, 1.0]),
         ("texelFetch(t, ivec2(0), int(p.x) - 1)", [0.0, 0.0, 0.0, 1.0]),
     ];
-    expect("layout(binding = 2) uniform sampler2D t;", bind, &cases);
+    expect(emulating_targets(), "layout(binding = 2) uniform sampler2D t;", bind, &cases);
 }

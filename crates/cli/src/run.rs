@@ -24,6 +24,7 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 /// Adds the files that the result depends on to `read`, even if the run fails.
 fn run_once(arguments: &Arguments, read: &mut BTreeSet<PathBuf>) -> ExitCode {
     let request = arguments.request();
+    let had_choice = request.device == Choice::Auto && !request.program.check;
     // It draws only on a terminal.
     let style = ProgressStyle::with_template("{spinner} {elapsed} {msg}").expect("a valid template");
     let progress = ProgressBar::new_spinner().with_style(style).with_message("building");
@@ -32,9 +33,7 @@ fn run_once(arguments: &Arguments, read: &mut BTreeSet<PathBuf>) -> ExitCode {
     let outcome = pipeline::run(&arguments.file, &request, &mut |event| match event {
         Event::Reads(path) => _ = read.insert(path.to_owned()),
         Event::Warns(warnings) => progress.suspend(|| complain(&warnings.render(use_colour()))),
-        Event::Chose { device, passed_over }
-            if request.device == Choice::Auto && !request.program.check || !passed_over.is_empty() =>
-        {
+        Event::Chose { device, passed_over } if had_choice || !passed_over.is_empty() => {
             let skipped: String =
                 passed_over.iter().map(|reason| format!("texelc: not on {}\n", reason.trim_end())).collect();
             progress.suspend(|| complain(&format!("{skipped}texelc: running on {device}, the fastest that can\n")));
@@ -78,12 +77,9 @@ pub fn devices() -> ExitCode {
             _ = writeln!(text, "{device}\n  {}, {}", device.hardware, device.driver);
             let (memory, shared) = (limits.memory_bytes >> 20, limits.shared_bytes >> 10);
             _ = writeln!(text, "  {memory} MiB; groups of {} invocations with {shared} KiB", limits.group_invocations);
-            if !device.lacks.is_empty() {
-                _ = writeln!(
-                    text,
-                    "  lacks {}",
-                    device.lacks.iter().map(|it| format!("{it:?}")).collect::<Vec<_>>().join(", ")
-                );
+            let lacks: Vec<String> = device.lacks.iter().map(|feature| format!("{feature:?}")).collect();
+            if !lacks.is_empty() {
+                _ = writeln!(text, "  lacks {}", lacks.join(", "));
             }
         }
     }

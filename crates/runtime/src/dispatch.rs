@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use texelc::reflect::{Resource, ResourceKind};
-use texelc_ir::kernel::{Filter, Sampler};
+use texelc_ir::kernel::Sampler;
 use texelc_ir::{ImageClass, Number};
 
 use crate::arguments::Arguments;
@@ -158,11 +158,7 @@ impl Dispatch {
         for slot in shader.used_slots(given)? {
             let resource = shader.resource(slot);
             if has_sampler(resource) {
-                let mut sampler = self.samplers.get(&slot).copied().unwrap_or_default();
-                if resource.image().is_some_and(|image| image.texel.is_integer()) {
-                    sampler.filter = Filter::Nearest;
-                }
-                arguments.samplers.insert(slot, sampler);
+                arguments.samplers.insert(slot, self.samplers.get(&slot).copied().unwrap_or_default());
             }
             match resource.kind {
                 ResourceKind::Sampler { .. } => {}

@@ -131,6 +131,10 @@ impl Shader {
         Arc::as_ptr(&self.checked).addr()
     }
 
+    pub(crate) fn module(&self) -> &Module {
+        &self.checked.compiled.module
+    }
+
     /// A copy for a back end to change.
     pub(crate) fn to_compiled(&self) -> texelc::Shader {
         self.checked.compiled.clone()
@@ -138,7 +142,7 @@ impl Shader {
 
     /// What a block or a plain uniform holds before anything is set: its initializer, or zeros.
     pub(crate) fn initial_bytes(&self, slot: Slot) -> Result<Vec<u8>> {
-        let (resource, module) = (self.resource(slot), &self.checked.compiled.module);
+        let (resource, module) = (self.resource(slot), self.module());
         let length = resource.least_bytes().unwrap_or(0);
         host_memory::check_room("a block", length)?;
         let mut bytes = vec![0; length as usize];

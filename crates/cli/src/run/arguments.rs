@@ -1,3 +1,5 @@
+//! The flags of `texelc run`.
+
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};

@@ -20,16 +20,24 @@ pub fn watch(arguments: &Arguments) -> ExitCode {
         run_once(arguments, &mut files);
         // A file that is both read and written would start the next run itself.
         files.retain(|file| !outputs.iter().any(|output| is_same_file(file, output)));
-        let mut seen = stamps(&files);
+        let seen = stamps(&files);
         complain(&format!("texelc: watching {} files\n", files.len()));
 
         let changed_meanwhile = seen.iter().flatten().any(|(time, _)| (started..SystemTime::now()).contains(time));
         while !changed_meanwhile && stamps(&files) == seen {
             sleep(INTERVAL);
         }
-        // Until whoever writes is done.
-        while std::mem::replace(&mut seen, stamps(&files)) != seen {
-            sleep(INTERVAL);
+        wait_until_still(&files);
+    }
+}
+
+/// Waits until whoever writes the files is done.
+fn wait_until_still(files: &BTreeSet<PathBuf>) {
+    loop {
+        let before = stamps(files);
+        sleep(INTERVAL);
+        if stamps(files) == before {
+            return;
         }
     }
 }

@@ -35,6 +35,20 @@ pub struct Wanted {
 
 impl Picture {
     /// Reads a two-dimensional picture, in the format nearest to the file's.
+    ///
+    /// ```no_run
+    /// use texelc_runtime::{Device, Shader, files::Picture};
+    ///
+    /// let shader = Shader::open("examples/blur.comp")?;
+    /// let device = Device::for_shader(&shader)?;
+    /// let photo = Picture::open("examples/photo.png")?;
+    /// let (src, dst) = (device.image_from(photo.info, &photo.bytes)?, device.image(photo.info)?);
+    /// let blur = device.program(&shader)?.call().bind("src", &src)?.bind("dst", &dst)?.covering(photo.info.size);
+    /// let queue = device.queue();
+    /// queue.dispatch(&blur).run()?;
+    /// Picture { info: dst.info(), bytes: queue.read_image(&dst)? }.save("blurred.png")?;
+    /// # Ok::<(), texelc_runtime::Error>(())
+    /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Picture> {
         let shape = ImageShape { dimension: Dimension::D2, arrayed: false, multisampled: false };
         Picture::read(path.as_ref(), Wanted { shape, texel: Scalar::F32, format: None, size: None, samples: 1 })

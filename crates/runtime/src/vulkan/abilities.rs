@@ -4,14 +4,14 @@ use std::ffi::CStr;
 use std::time::Duration;
 
 use ash::{ext, khr, vk};
-use spirv::Capability;
-use texelc::reflect::Feature;
 
 use super::driver::Instance;
+use super::support;
 use crate::{Api, DeviceInfo, Hardware, Limits};
 
 /// Those that are turned on where the device has them.
-const EXTENSIONS: [&CStr; 8] = [
+const EXTENSIONS: [&CStr; 9] = [
+    ext::depth_range_unrestricted::NAME,
     ext::image_robustness::NAME,
     ext::robustness2::NAME,
     ext::shader_atomic_float::NAME,
@@ -29,24 +29,26 @@ pub(super) struct Abilities {
     pub queue_family: u32,
     pub extensions: Vec<&'static CStr>,
     pub features: Features,
+    pub subgroup_operations: vk::SubgroupFeatureFlags,
+    /// Whether the queue can also draw, which copies to depth images need.
+    pub has_graphics: bool,
     driver: String,
     timestamp_bits: u32,
     largest_allocation: u64,
-    subgroup_operations: vk::SubgroupFeatureFlags,
 }
 
-/// Not linked to each other, except during a call.
+/// The optional features of a device. They are not linked to each other, except during a call.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Features {
-    core: vk::PhysicalDeviceFeatures,
-    core_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
-    core_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub core: vk::PhysicalDeviceFeatures,
+    pub core_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
+    pub core_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
     robustness: vk::PhysicalDeviceRobustness2FeaturesEXT<'static>,
     image_robustness: vk::PhysicalDeviceImageRobustnessFeatures<'static>,
-    atomic_float: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
-    atomic_float2: vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>,
-    image_int64: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
-    zeroed_shared: vk::PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'static>,
+    pub atomic_float: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
+    pub atomic_float2: vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>,
+    pub image_int64: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
+    pub zeroed_shared: vk::PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures<'static>,
 }
 
 impl Features {
@@ -122,6 +124,7 @@ impl Abilities {
                 extensions,
                 features,
                 driver: format!("{} {}", text(core_1_2.driver_name_as_c_str()), text(core_1_2.driver_info_as_c_str())),
+                has_graphics: families[family].queue_flags.contains(vk::QueueFlags::GRAPHICS),
                 timestamp_bits: families[family].timestamp_valid_bits,
                 largest_allocation: core_1_1.max_memory_allocation_size,
                 subgroup_operations: core_1_1.subgroup_supported_operations,
@@ -131,11 +134,8 @@ impl Abilities {
 
     pub fn describe(&self, index: usize) -> DeviceInfo {
         let limits = &self.properties.limits;
-        let heaps = self
-            .memory
-            .memory_heaps_as_slice()
-            .iter()
-            .filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let is_local = |heap: &&vk::MemoryHeap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
+        let heaps = self.memory.memory_heaps_as_slice().iter().filter(is_local);
         DeviceInfo {
             api: Api::Vulkan,
             index,
@@ -154,69 +154,8 @@ impl Abilities {
                 resource_bytes: self.largest_allocation,
                 memory_bytes: heaps.map(|heap| heap.size).max().unwrap_or(0),
             },
-            lacks: self
-                .shader_features()
-                .into_iter()
-                .filter_map(|(feature, has)| (has == vk::FALSE).then_some(feature))
-                .collect(),
+            lacks: support::lacking_features(self),
         }
-    }
-
-    fn shader_features(&self) -> Vec<(Feature, vk::Bool32)> {
-        let Features { core, core_1_2, atomic_float, image_int64, .. } = &self.features;
-        vec![
-            (Feature::Float16, core_1_2.shader_float16),
-            (Feature::Float64, core.shader_float64),
-            (Feature::Int8, core_1_2.shader_int8),
-            (Feature::Int16, core.shader_int16),
-            (Feature::Int64, core.shader_int64),
-            (Feature::Int64Atomics, core_1_2.shader_buffer_int64_atomics),
-            (Feature::FloatAtomics, atomic_float.shader_buffer_float32_atomics),
-            (Feature::ImageInt64Atomics, image_int64.shader_image_int64_atomics),
-            (Feature::ImageFloatAtomics, atomic_float.shader_image_float32_atomics),
-            (Feature::Int64Images, image_int64.shader_image_int64_atomics),
-            (Feature::ExtendedFormats, core.shader_storage_image_extended_formats),
-            (Feature::ReadWithoutFormat, core.shader_storage_image_read_without_format),
-            (Feature::WriteWithoutFormat, core.shader_storage_image_write_without_format),
-            (Feature::MultisampleStorageImages, core.shader_storage_image_multisample),
-            (Feature::CubeArrays, core.image_cube_array),
-            (Feature::DynamicIndexing, core.shader_storage_image_array_dynamic_indexing),
-            (Feature::NonUniformIndexing, core_1_2.shader_storage_image_array_non_uniform_indexing),
-            (Feature::RuntimeDescriptorArrays, core_1_2.runtime_descriptor_array),
-            (Feature::ScalarLayout, core_1_2.scalar_block_layout),
-            (Feature::VulkanMemoryModel, core_1_2.vulkan_memory_model),
-            (Feature::DebugPrintf, self.extensions.contains(&khr::shader_non_semantic_info::NAME).into()),
-            // No address of a buffer is given out, and robust access would not guard one.
-            (Feature::BufferReferences, vk::FALSE),
-        ]
-    }
-
-    /// Whether the device lacks a capability that is finer than the shader's features.
-    pub fn lacks(&self, capability: Capability) -> bool {
-        let Features { core_1_1, core_1_2, atomic_float, atomic_float2, .. } = &self.features;
-        let subgroups = |operations| self.subgroup_operations.contains(operations).into();
-        let has: vk::Bool32 = match capability {
-            Capability::AtomicFloat16AddEXT => atomic_float2.shader_buffer_float16_atomic_add,
-            Capability::AtomicFloat32AddEXT => atomic_float.shader_buffer_float32_atomic_add,
-            Capability::AtomicFloat64AddEXT => atomic_float.shader_buffer_float64_atomic_add,
-            Capability::AtomicFloat16MinMaxEXT => atomic_float2.shader_buffer_float16_atomic_min_max,
-            Capability::AtomicFloat32MinMaxEXT => atomic_float2.shader_buffer_float32_atomic_min_max,
-            Capability::AtomicFloat64MinMaxEXT => atomic_float2.shader_buffer_float64_atomic_min_max,
-            Capability::StorageBuffer8BitAccess => core_1_2.storage_buffer8_bit_access,
-            Capability::StorageBuffer16BitAccess => core_1_1.storage_buffer16_bit_access,
-            Capability::StoragePushConstant8 => core_1_2.storage_push_constant8,
-            Capability::StoragePushConstant16 => core_1_1.storage_push_constant16,
-            Capability::VulkanMemoryModelDeviceScope => core_1_2.vulkan_memory_model_device_scope,
-            Capability::GroupNonUniformVote => subgroups(vk::SubgroupFeatureFlags::VOTE),
-            Capability::GroupNonUniformArithmetic => subgroups(vk::SubgroupFeatureFlags::ARITHMETIC),
-            Capability::GroupNonUniformBallot => subgroups(vk::SubgroupFeatureFlags::BALLOT),
-            Capability::GroupNonUniformShuffle => subgroups(vk::SubgroupFeatureFlags::SHUFFLE),
-            Capability::GroupNonUniformShuffleRelative => subgroups(vk::SubgroupFeatureFlags::SHUFFLE_RELATIVE),
-            Capability::GroupNonUniformClustered => subgroups(vk::SubgroupFeatureFlags::CLUSTERED),
-            Capability::GroupNonUniformQuad => subgroups(vk::SubgroupFeatureFlags::QUAD),
-            _ => vk::TRUE,
-        };
-        has == vk::FALSE
     }
 
     pub fn time_between(&self, start: u64, end: u64) -> Duration {

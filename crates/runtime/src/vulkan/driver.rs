@@ -6,13 +6,14 @@ use std::sync::Arc;
 use ash::prelude::VkResult;
 use ash::{khr, vk};
 use parking_lot::Mutex;
-use texelc_ir::kernel::Sampler;
 
 use super::abilities::Abilities;
 use super::pipeline::{Pipeline, Recipe};
+use super::sampler;
 use crate::cache::SharedBuilds;
 use crate::{Error, Result};
 
+/// The loader, with every driver that it has found.
 pub(super) struct Instance {
     pub raw: ash::Instance,
     /// Keeps the loader in memory.
@@ -52,8 +53,8 @@ pub(super) struct Driver {
     pub raw: ash::Device,
     pub abilities: Abilities,
     pub builds: SharedBuilds<Recipe, Pipeline>,
-    /// Shared, since a device has room for only a few thousand. The flag says whether the border is of integers.
-    pub samplers: SharedBuilds<(Sampler, bool), Owned<vk::Sampler>>,
+    /// Shared, since a device has room for only a few thousand.
+    pub samplers: SharedBuilds<sampler::State, Owned<vk::Sampler>>,
     /// Each allocation holds a clone, so that they can be counted against the device's limit.
     pub allocations: Arc<()>,
     queue: Mutex<Queue>,
@@ -72,7 +73,8 @@ impl Driver {
         let family = abilities.queue_family;
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         let names: Vec<_> = abilities.extensions.iter().map(|name| name.as_ptr()).collect();
-        let raw = { abilities.features }.linked(&abilities.extensions, |features| {
+        let mut features = abilities.features;
+        let raw = features.linked(&abilities.extensions, |features| {
             let create = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
             // SAFETY: the features and extensions are those that the device reported.
             unsafe { instance.raw.create_device(abilities.physical, &create.push_next(features), None) }
@@ -143,6 +145,7 @@ impl Drop for Driver {
     }
 }
 
+/// A handle that is destroyed when this is dropped, and that keeps its device open until then.
 pub(super) struct Owned<T: Destroy> {
     handle: T,
     pub driver: Arc<Driver>,

@@ -22,17 +22,20 @@ pub(super) fn allocate(
 ) -> Result<Allocation> {
     let (counted, limit) = (driver.allocations.clone(), driver.abilities.properties.limits.max_memory_allocation_count);
     Error::check_limit("the work", Arc::strong_count(&counted) as u64 - 1, "buffers and images", limit)?;
-    let types = driver.abilities.memory.memory_types_as_slice();
+    let memory = &driver.abilities.memory;
     let find = |flags| {
-        (0..types.len() as u32).find(|&index| {
-            needs.memory_type_bits >> index & 1 == 1 && types[index as usize].property_flags.contains(flags)
-        })
+        let suits = |&index: &u32| {
+            let ty = memory.memory_types[index as usize];
+            let has_room = needs.size <= memory.memory_heaps[ty.heap_index as usize].size;
+            needs.memory_type_bits >> index & 1 == 1 && ty.property_flags.contains(flags) && has_room
+        };
+        (0..memory.memory_type_count).find(suits)
     };
     let index = find(required | preferred)
         .or_else(|| find(required))
-        .ok_or_else(|| Error::Unsupported(format!("{required:?} memory")))?;
+        .ok_or_else(|| Error::Unsupported(format!("a heap with room for {} bytes", needs.size)))?;
     let allocate = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
-    // SAFETY: the type is one of the device's, and the size is not zero.
+    // SAFETY: the type is one of the device's, and the size is neither zero nor more than its heap.
     let raw = driver.own("allocate memory", unsafe { driver.raw.allocate_memory(&allocate, None) })?;
     Ok(Allocation { raw, _counted: counted })
 }
@@ -95,17 +98,24 @@ impl Buffer {
         Ok((buffer, mapped.map_err(Error::driver("map memory"))?.cast()))
     }
 
-    /// Copies runs of bytes, each given by its offset here, its offset in `staging` and its length.
-    pub fn exchange(&self, staging: vk::Buffer, way: Way, runs: impl IntoIterator<Item = [u64; 3]>) -> Result<()> {
-        let copy = |[ours, theirs, size]: [u64; 3]| match way {
-            Way::In => vk::BufferCopy { src_offset: theirs, dst_offset: ours, size },
-            Way::Out => vk::BufferCopy { src_offset: ours, dst_offset: theirs, size },
+    /// Copies runs of bytes between this buffer and `staging`.
+    pub fn exchange(&self, staging: vk::Buffer, way: Way, runs: impl IntoIterator<Item = Run>) -> Result<()> {
+        let copy = |Run { offset, staging_offset, length }| match way {
+            Way::In => vk::BufferCopy { src_offset: staging_offset, dst_offset: offset, size: length },
+            Way::Out => vk::BufferCopy { src_offset: offset, dst_offset: staging_offset, size: length },
         };
         let (copies, driver) = (runs.into_iter().map(copy).collect::<Vec<_>>(), &self.raw.driver);
         let (source, target) = if way == Way::In { (staging, *self.raw) } else { (*self.raw, staging) };
         // SAFETY: the public types have checked the ranges.
         driver.submit(|commands| unsafe { driver.raw.cmd_copy_buffer(commands, source, target, &copies) })
     }
+}
+
+/// Neighbouring bytes of a buffer, and their place in a staging buffer.
+pub(super) struct Run {
+    pub offset: u64,
+    pub staging_offset: u64,
+    pub length: u64,
 }
 
 /// Whether bytes go to the device or come from it.
@@ -117,13 +127,12 @@ pub(super) enum Way {
 
 impl BufferObject for Buffer {
     fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        let run = [offset, 0, bytes.len() as u64];
+        let run = Run { offset, staging_offset: 0, length: bytes.len() as u64 };
         Buffer::download(&self.raw.driver, bytes, |staging| self.exchange(staging, Way::Out, [run]))
     }
 
     fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
-        Buffer::upload(&self.raw.driver, bytes, |staging| {
-            self.exchange(staging, Way::In, [[offset, 0, bytes.len() as u64]])
-        })
+        let run = Run { offset, staging_offset: 0, length: bytes.len() as u64 };
+        Buffer::upload(&self.raw.driver, bytes, |staging| self.exchange(staging, Way::In, [run]))
     }
 }

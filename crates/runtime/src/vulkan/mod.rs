@@ -2,6 +2,7 @@
 
 mod abilities;
 mod adapt;
+mod depth;
 mod driver;
 mod foreign;
 mod image;
@@ -9,6 +10,9 @@ mod memory;
 mod multisample;
 mod pipeline;
 mod program;
+mod sampler;
+mod support;
+mod tiled;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -54,7 +58,7 @@ impl Backend for Arc<Driver> {
             self.raw.cmd_reset_query_pool(commands, *clock, 0, count);
             for (job, first) in jobs.iter().zip((0..).step_by(2)) {
                 let [x, y, z] = job.groups;
-                downcast::<program::Prepared>(&*job.prepared).call.bind(commands, &job.arguments.push_constants);
+                downcast::<program::Prepared>(&*job.prepared).bind(commands, &job.arguments.push_constants);
                 self.raw.cmd_write_timestamp(commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, *clock, first);
                 self.raw.cmd_dispatch(commands, x, y, z);
                 self.raw.cmd_write_timestamp(commands, vk::PipelineStageFlags::BOTTOM_OF_PIPE, *clock, first + 1);

@@ -7,9 +7,10 @@ use texelc::{Options, Source};
 use texelc_ir::{Format, ImageShape};
 
 use super::driver::Driver;
-use super::image::Tiled;
+use super::image::vulkan_format;
 use super::memory::{Buffer, Way};
 use super::pipeline::{Call, Descriptor, Pipeline, Recipe};
+use super::tiled::Tiled;
 use crate::{Error, ImageInfo, Region, Result, host_memory};
 
 /// The shader's `uvec4`, of which a sample takes the first bytes.
@@ -71,8 +72,8 @@ impl Copier {
     }
 
     fn copy(&self, image: &Tiled, info: ImageInfo, region: Region, staging: vk::Buffer, way: Way) -> Result<()> {
-        let view = image
-            .view(ImageInfo { shape: ImageShape { arrayed: true, ..info.shape }, format: self.bits, ..info }, 0..1)?;
+        let layered = ImageInfo { shape: ImageShape { arrayed: true, ..info.shape }, ..info };
+        let view = image.view(layered, vulkan_format(self.bits), 0..1)?;
         let descriptors = [Descriptor::Image(*view, vk::Sampler::null()), Descriptor::Buffer(staging, vk::WHOLE_SIZE)];
         let call = Call::new(self.pipeline.clone(), &descriptors)?;
         let Region { origin: [x, y, z], size: [width, height, depth], .. } = region;

@@ -10,6 +10,7 @@ use crate::{Error, Result};
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 
+/// All that a pipeline is made from.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Recipe {
     pub words: Arc<[u32]>,
@@ -72,7 +73,7 @@ impl Pipeline {
 
 impl Recipe {
     fn check_limits(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
-        let classes: [(&'static str, &[Kind], u32); 5] = [
+        let classes: [(&'static str, &[Kind], u32); _] = [
             ("uniform blocks", &[Kind::UNIFORM_BUFFER], limits.max_per_stage_descriptor_uniform_buffers),
             ("storage blocks", &[Kind::STORAGE_BUFFER], limits.max_per_stage_descriptor_storage_buffers),
             (
@@ -92,6 +93,9 @@ impl Recipe {
                 self.bindings.iter().filter(|(kind, _)| kinds.contains(kind)).map(|(_, count)| count).sum();
             Error::check_limit("the shader", count, name, limit)?;
         }
+        let resources: u32 =
+            self.bindings.iter().filter(|(kind, _)| *kind != Kind::SAMPLER).map(|(_, count)| count).sum();
+        Error::check_limit("the shader", resources, "buffers and images", limits.max_per_stage_resources)?;
         Error::check_limit("the shader", self.push_bytes, "bytes of push constants", limits.max_push_constants_size)
     }
 }
@@ -174,6 +178,7 @@ impl Call {
             // lavapipe generates its code at the first dispatch. An empty one keeps that out of the kernel's time.
             if !was_bound.swap(true, Ordering::Relaxed) {
                 device.cmd_dispatch(commands, 0, 0, 0);
+                raw.driver.barrier(commands);
             }
         }
     }

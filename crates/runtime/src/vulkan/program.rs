@@ -6,14 +6,15 @@ use std::sync::Arc;
 use ash::vk::{self, DescriptorType as Kind, FormatFeatureFlags as Features};
 use parking_lot::Mutex;
 use texelc::reflect::{Feature, Resource, ResourceKind};
-use texelc_ir::kernel::{Address, Filter, Sampler};
 use texelc_ir::{Dimension, ImageClass};
 
+use super::depth::DepthCopy;
 use super::driver::{Driver, Owned};
-use super::image::{Image, Storage};
+use super::image::{Image, Storage, format_properties, vulkan_format};
 use super::memory::Buffer;
 use super::pipeline::{Call, Descriptor, Pipeline, Recipe};
-use super::{adapt, foreign};
+use super::sampler::{self, Lookups};
+use super::{adapt, foreign, support};
 use crate::arguments::Arguments;
 use crate::backend::{ProgramObject, downcast};
 use crate::slot::Slot;
@@ -24,68 +25,92 @@ pub(super) struct Program {
     words: Arc<[u32]>,
     /// The resource in each binding, as an index into the reflection's.
     bindings: Vec<(usize, Kind)>,
+    lookups: Lookups,
     /// Kept so that they are not built again. There are several only for arrays of different lengths.
     pipelines: Mutex<Vec<Arc<Pipeline>>>,
     driver: Arc<Driver>,
 }
 
 pub(super) struct Prepared {
-    pub call: Call,
-    _objects: Objects,
+    call: Call,
+    objects: Objects,
 }
 
-/// What is made for the descriptors of one call.
+/// What is made for the descriptors of one call. Views go before the images that they show.
 #[derive(Default)]
 struct Objects {
     views: Vec<Owned<vk::ImageView>>,
     samplers: Vec<Arc<Owned<vk::Sampler>>>,
+    depth_copies: Vec<DepthCopy>,
+}
+
+impl Prepared {
+    /// Makes the next dispatch this one.
+    ///
+    /// # Safety
+    /// `commands` is being recorded, and the arguments that this was prepared for live until it has run.
+    pub unsafe fn bind(&self, commands: vk::CommandBuffer, push_constants: &[u8]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.objects.depth_copies.iter().for_each(|copy| copy.record(commands));
+            self.call.bind(commands, push_constants);
+        }
+    }
 }
 
 impl Program {
     pub fn new(driver: &Arc<Driver>, shader: &Shader) -> Result<Program> {
-        let resources = &shader.reflection().resources;
-        let is_bound =
-            |resource: &Resource| resource.usage.used && !matches!(resource.kind, ResourceKind::PushConstants { .. });
-        let used = (0..resources.len()).filter(|&index| is_bound(&resources[index]));
-        let bindings: Vec<_> =
-            used.map(|index| Ok((index, descriptor_kind(&resources[index])?))).collect::<Result<_>>()?;
+        let binding = |(index, resource): (usize, &Resource)| Some((index, descriptor_kind(resource)?));
+        let used = shader.reflection().resources.iter().enumerate().filter(|(_, resource)| resource.usage.used);
+        let bindings: Vec<_> = used.filter_map(binding).collect();
 
         let words = compile(shader, &bindings, std::iter::repeat(1))?;
-        if let Some(capability) = capabilities(&words).find(|&capability| driver.abilities.lacks(capability)) {
-            return Err(Error::Unsupported(format!("{capability:?}")));
-        }
-        Ok(Program { shader: shader.clone(), words, bindings, pipelines: Mutex::default(), driver: driver.clone() })
+        support::check(&driver.abilities, shader.module(), &words)?;
+        let (lookups, pipelines) = (Lookups::of(shader), Mutex::default());
+        Ok(Program { shader: shader.clone(), words, bindings, lookups, pipelines, driver: driver.clone() })
     }
 
     fn descriptor(&self, arguments: &Arguments, slot: Slot, kind: Kind, objects: &mut Objects) -> Result<Descriptor> {
-        let resource = self.shader.resource(slot);
-        let sampler = arguments.samplers.get(&slot).copied();
-        let mut handles = (vk::ImageView::null(), vk::Sampler::null());
-        if let Some(sampler) = sampler {
-            let is_integer = resource.image().is_some_and(|image| image.texel.is_integer());
-            let shared =
-                self.driver.samplers.get_or_build((sampler, is_integer), |_| self.sampler(sampler, is_integer))?;
-            handles.1 = ***objects.samplers.push_mut(shared);
+        let mut sampler = vk::Sampler::null();
+        if let Some(&setting) = arguments.samplers.get(&slot) {
+            let shared = sampler::get(&self.driver, self.lookups.state(slot.resource, setting)?)?;
+            sampler = **shared;
+            objects.samplers.push(shared);
         }
         match kind {
-            Kind::UNIFORM_BUFFER | Kind::STORAGE_BUFFER => return self.block(arguments, slot, kind),
-            Kind::SAMPLER => {}
-            _ => {
-                let bound = arguments.image(slot);
-                let image = downcast::<Image>(bound.object());
-                let lacking = needed_features(resource, kind, sampler) & !image.features;
-                if !lacking.is_empty() {
-                    return Err(Error::Unsupported(format!("{lacking:?} for {}", image.info.format.name())));
-                }
-                match &image.storage {
-                    Storage::Texels { view, .. } => return Ok(Descriptor::Texels(**view)),
-                    Storage::Tiled(tiled) => {
-                        handles.0 = **objects.views.push_mut(tiled.view(image.info, bound.levels())?)
-                    }
-                }
-            }
+            Kind::UNIFORM_BUFFER | Kind::STORAGE_BUFFER => self.block(arguments, slot, kind),
+            Kind::SAMPLER => Ok(Descriptor::Image(vk::ImageView::null(), sampler)),
+            _ => self.image(arguments, slot, kind, sampler, objects),
         }
-        Ok(Descriptor::Image(handles.0, handles.1))
+    }
+
+    fn image(
+        &self,
+        arguments: &Arguments,
+        slot: Slot,
+        kind: Kind,
+        sampler: vk::Sampler,
+        objects: &mut Objects,
+    ) -> Result<Descriptor> {
+        let bound = arguments.image(slot);
+        let (image, info) = (downcast::<Image>(bound.object()), bound.info());
+        let is_filtered = self.lookups.is_filtered(slot.resource, arguments);
+        let needed = needed_features(self.shader.resource(slot), kind, is_filtered);
+        let check = |features: Features| match needed & !features {
+            lacking if lacking.is_empty() => Ok(()),
+            lacking => Err(Error::Unsupported(format!("{lacking:?} for {}", info.format.name()))),
+        };
+        check(image.features)?;
+        let view = match &image.storage {
+            Storage::Texels { view, .. } => return Ok(Descriptor::Texels(**view)),
+            Storage::Tiled(tiled) if self.lookups.is_compared(slot.resource) => {
+                let copy = objects.depth_copies.push_mut(DepthCopy::new(&self.driver, tiled, info, bound.levels())?);
+                check(format_properties(&self.driver, copy.format).optimal_tiling_features)?;
+                copy.image.view(info, copy.format, 0..info.levels)?
+            }
+            Storage::Tiled(tiled) => tiled.view(info, vulkan_format(info.format), bound.levels())?,
+        };
+        Ok(Descriptor::Image(**objects.views.push_mut(view), sampler))
     }
 
     fn block(&self, arguments: &Arguments, slot: Slot, kind: Kind) -> Result<Descriptor> {
@@ -99,40 +124,12 @@ impl Program {
         Error::check_limit(format_args!("`{}`", self.shader.slot_name(slot)), bytes, "bytes", limit)?;
         Ok(Descriptor::Buffer(*downcast::<Buffer>(buffer.object()).raw, bytes.max(1)))
     }
-
-    fn sampler(&self, sampler: Sampler, is_integer: bool) -> Result<Owned<vk::Sampler>> {
-        let (filter, between_levels) = match sampler.filter {
-            Filter::Nearest => (vk::Filter::NEAREST, vk::SamplerMipmapMode::NEAREST),
-            Filter::Linear => (vk::Filter::LINEAR, vk::SamplerMipmapMode::LINEAR),
-        };
-        let address = match sampler.address {
-            Address::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Address::Repeat => vk::SamplerAddressMode::REPEAT,
-            Address::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-            Address::Border => vk::SamplerAddressMode::CLAMP_TO_BORDER,
-        };
-        let create = vk::SamplerCreateInfo::default()
-            .mag_filter(filter)
-            .min_filter(filter)
-            .mipmap_mode(between_levels)
-            .address_mode_u(address)
-            .address_mode_v(address)
-            .address_mode_w(address)
-            .max_lod(vk::LOD_CLAMP_NONE)
-            .border_color(if is_integer {
-                vk::BorderColor::INT_TRANSPARENT_BLACK
-            } else {
-                vk::BorderColor::FLOAT_TRANSPARENT_BLACK
-            });
-        // SAFETY: the description uses nothing optional.
-        self.driver.own("make a sampler", unsafe { self.driver.raw.create_sampler(&create, None) })
-    }
 }
 
 impl ProgramObject for Program {
     fn prepare(&self, arguments: &Arguments) -> Result<Box<dyn Any + Send + Sync>> {
-        let (slots, mut objects, mut descriptors, mut bindings) =
-            (arguments.slots(), Objects::default(), Vec::new(), Vec::new());
+        let (slots, mut objects) = (arguments.slots(), Objects::default());
+        let (mut descriptors, mut bindings) = (Vec::new(), Vec::new());
         for &(resource, kind) in &self.bindings {
             let first = descriptors.len();
             for &slot in slots.iter().filter(|slot| slot.resource == resource) {
@@ -150,7 +147,7 @@ impl ProgramObject for Program {
         if !kept.iter().any(|other| Arc::ptr_eq(other, &pipeline)) {
             kept.push(pipeline.clone());
         }
-        Ok(Box::new(Prepared { call: Call::new(pipeline, &descriptors)?, _objects: objects }))
+        Ok(Box::new(Prepared { call: Call::new(pipeline, &descriptors)?, objects }))
     }
 }
 
@@ -163,39 +160,30 @@ fn compile(shader: &Shader, bindings: &[(usize, Kind)], counts: impl Iterator<It
     })
 }
 
-fn descriptor_kind(resource: &Resource) -> Result<Kind> {
-    Ok(match resource.kind {
+/// `None` for the push constants, which have no descriptor.
+fn descriptor_kind(resource: &Resource) -> Option<Kind> {
+    Some(match resource.kind {
         ResourceKind::Image { image, .. } => match (image.class, image.shape.dimension == Dimension::Buffer) {
-            // Vulkan compares only against depth formats, and GLSL has none of those.
-            (ImageClass::Shadow, _) => return Err(Error::Unsupported("shadow samplers".into())),
             (ImageClass::Storage, true) => Kind::STORAGE_TEXEL_BUFFER,
             (ImageClass::Storage, false) => Kind::STORAGE_IMAGE,
             (_, true) => Kind::UNIFORM_TEXEL_BUFFER,
-            (ImageClass::Combined, false) => Kind::COMBINED_IMAGE_SAMPLER,
+            (ImageClass::Combined | ImageClass::Shadow, false) => Kind::COMBINED_IMAGE_SAMPLER,
             (ImageClass::Texture | ImageClass::Subpass, false) => Kind::SAMPLED_IMAGE,
         },
-        ResourceKind::Sampler { shadow: true } => return Err(Error::Unsupported("shadow samplers".into())),
-        ResourceKind::Sampler { shadow: false } => Kind::SAMPLER,
+        ResourceKind::Sampler { .. } => Kind::SAMPLER,
         ResourceKind::UniformBuffer { .. } => Kind::UNIFORM_BUFFER,
+        ResourceKind::PushConstants { .. } => return None,
         _ => Kind::STORAGE_BUFFER,
     })
 }
 
-fn needed_features(resource: &Resource, kind: Kind, sampler: Option<Sampler>) -> Features {
-    let filters = resource.usage.sampled && sampler.is_some_and(|sampler| sampler.filter == Filter::Linear);
+fn needed_features(resource: &Resource, kind: Kind, is_filtered: bool) -> Features {
     match (kind, resource.usage.atomic) {
         (Kind::STORAGE_IMAGE, true) => Features::STORAGE_IMAGE_ATOMIC,
         (Kind::STORAGE_IMAGE, false) => Features::STORAGE_IMAGE,
         (Kind::STORAGE_TEXEL_BUFFER, true) => Features::STORAGE_TEXEL_BUFFER_ATOMIC,
         (Kind::STORAGE_TEXEL_BUFFER | Kind::UNIFORM_TEXEL_BUFFER, _) => Features::empty(),
-        _ if filters => Features::SAMPLED_IMAGE_FILTER_LINEAR,
+        _ if is_filtered => Features::SAMPLED_IMAGE_FILTER_LINEAR,
         _ => Features::SAMPLED_IMAGE,
     }
-}
-
-/// A module's capabilities follow its header of five words.
-fn capabilities(words: &[u32]) -> impl Iterator<Item = spirv::Capability> {
-    let declarations =
-        words[5..].as_chunks().0.iter().take_while(|&&[head, _]| head == 2 << 16 | spirv::Op::Capability as u32);
-    declarations.filter_map(|&[_, capability]| spirv::Capability::from_u32(capability))
 }
