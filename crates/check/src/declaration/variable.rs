@@ -63,8 +63,17 @@ impl Checker<'_> {
     fn initial_value(&mut self, declaring: &Declaring, what: &str) -> Checked<Option<Value>> {
         let Declaring { declarator, ty, written, .. } = *declaring;
         let span = declarator.name.span;
-        let is_reference = self.holds(ty, Contents::REFERENCE);
-        self.allow(written, if is_reference { PLAIN.difference(Kinds::CONST) | Kinds::MEMORY } else { PLAIN }, what)?;
+        let allowed = if self.holds(ty, Contents::REFERENCE) {
+            Kinds::OF_ANY_VALUE | Kinds::MEMORY
+        } else if written.has(Kinds::MEMORY) && !self.scopes.is_global() {
+            // glslc lets these through, and no other invocation can see the variable.
+            let message = "strict GLSL has no memory qualifiers on local variables, so they are ignored";
+            self.report(Diagnostic::warning(Code::Portability, span, message));
+            PLAIN | Kinds::MEMORY
+        } else {
+            PLAIN
+        };
+        self.allow(written, allowed, what)?;
         self.check_transparent(ty, span)?;
         self.check_computable(ty, span)?;
         match (declarator.initialiser, written.has(Kinds::CONST)) {

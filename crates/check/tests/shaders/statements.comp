@@ -6,6 +6,7 @@ void main() {
     do { if (i > 0) continue; } while (false);
     switch (i) { case 0: int late; case 1u: late = 1; break; default: }
     float; vec2;
+    volatile readonly int copy = i; // warning: Portability
     int grows[]; int grows[3]; grows[i] = grows.length();
     int again[]; int again[1] = int[](1); // error: Redeclared
     int i; // error: Redeclared
