@@ -1,4 +1,6 @@
 //! Writes HLSL, in which a set is a register space and a binding a register.
+//!
+//! naga's writer has no options for what is mended here, so its text is, line by line.
 
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
 use texelc_passes::adapt::Resources;
@@ -27,6 +29,7 @@ pub fn write(Validated { module, info }: &Validated, resources: &Resources) -> O
         .map(without_array_cast)
         .map(with_array_lists)
         .map(with_setter_mended)
+        .map(with_plain_matrices)
         .collect();
     Some(Text { source, entry_point: written.entry_point_names.pop()?.ok()?, buffer_sizes: None })
 }
@@ -36,6 +39,22 @@ fn with_setter_mended(line: String) -> String {
     let is_setter =
         ["void SetMat", "void __set_"].iter().any(|start| line.starts_with(start)) && line.ends_with(" {\n");
     if is_setter && !line.contains("(inout ") { line.replacen('(', "(inout ", 1) } else { line }
+}
+
+/// naga keeps an array of two-row matrices in a struct as structs of columns, and forgets some of the casts back. No
+/// block has such an array by now, so `__mat3x2_f32` can simply be `float3x2`, and its column `._1` be `[1]`.
+fn with_plain_matrices(line: String) -> String {
+    let definition = || {
+        let (columns, name) = line.strip_prefix("typedef struct { ")?.split_once("} __mat")?;
+        Some(format!("typedef {}{} __mat{name}", columns.split_once("2 ")?.0, name.split_once('_')?.0))
+    };
+    if let Some(definition) = definition() {
+        definition
+    } else if line.contains("._") {
+        (0..4).fold(line, |line, column| line.replace(&format!("._{column}"), &format!("[{column}]")))
+    } else {
+        line
+    }
 }
 
 /// Makes `float a[4] = (float[4])0;` a declaration alone. glslang refuses the cast, and GLSL promises no first value.
@@ -72,10 +91,12 @@ fn with_array_lists(line: String) -> String {
     }
     let (mut text, mut closers) = (String::new(), Vec::new());
     for piece in line.split_inclusive(['(', ')']) {
+        // A list cannot be the argument of a call.
+        let may_be_list = piece.ends_with('(') && !closers.contains(&')');
         if let Some(before) = piece.strip_suffix(')') {
             text += before;
             text.extend(closers.pop());
-        } else if let Some((before, _)) = piece.split_once("Constructarray").filter(|_| piece.ends_with('(')) {
+        } else if let Some((before, _)) = piece.split_once("Constructarray").filter(|_| may_be_list) {
             text.extend([before, "{"]);
             closers.push('}');
         } else {
@@ -84,4 +105,10 @@ fn with_array_lists(line: String) -> String {
         }
     }
     text
+}
+
+#[test]
+fn only_an_array_outside_all_calls_becomes_a_list() {
+    let line = "static P p[1] = Constructarray1_P_(ConstructP(Constructarray2_float_(1.0, 2.0)));";
+    assert_eq!(with_array_lists(line.into()), "static P p[1] = {ConstructP(Constructarray2_float_(1.0, 2.0))};");
 }

@@ -8,16 +8,23 @@ mod msl;
 mod read;
 mod wgsl;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread;
 
 pub use naga;
 use texelc_ir::{Binding, Module, Span};
 use texelc_passes::adapt::{Resources, Target};
 use texelc_source::{Code, Diagnostic, SourceMap};
 
+/// naga recurses over statements and expressions, and unless it is optimised takes tens of kilobytes for each level.
+const STACK_BYTES: usize = 32 << 20;
+
+/// What to make of a module.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// The one that the module has been adapted to.
     pub target: Target,
+    /// The name that the entry point should have.
     pub entry_point: &'a str,
     /// Negates `gl_Position.y`.
     pub flip_y: bool,
@@ -30,13 +37,16 @@ pub struct Options<'a> {
 /// A module of naga's with one entry point, and what its validator found out.
 #[derive(Debug)]
 pub struct Validated {
+    /// It holds nothing that the entry point does not need, unless it has `override`s.
     pub module: naga::Module,
+    /// What naga's writers need beside the module.
     pub info: naga::valid::ModuleInfo,
 }
 
 /// A shader in WGSL, MSL or HLSL.
 #[derive(Clone, Debug)]
 pub struct Text {
+    /// The whole shader, which needs no other file.
     pub source: String,
     /// What the entry point is called there. A name that the language reserves gets a suffix.
     pub entry_point: String,
@@ -47,24 +57,36 @@ pub struct Text {
 /// A buffer that the host must fill with a `uint` for each of some others: its size in bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BufferSizes {
+    /// Its `[[buffer]]` index.
     pub slot: u8,
+    /// Those whose sizes it holds, in order.
     pub buffers: Vec<Binding>,
 }
 
 /// naga's form of an adapted module.
 pub fn read(module: &Module, options: &Options) -> Result<Validated, Vec<Diagnostic>> {
-    read::read(module, options)
+    on_large_stack(|| read::read(module, options))
 }
 
 /// An adapted module as text: in MSL or HLSL if that is the target, and else in WGSL.
 pub fn write(module: &Module, resources: &Resources, options: &Options) -> Result<Text, Vec<Diagnostic>> {
-    let validated = read(module, options)?;
-    let text = without_panic(|| match options.target {
-        Target::Wgpu | Target::Wgsl => wgsl::write(&validated),
-        Target::Msl => msl::write(&validated, module, resources),
-        Target::Hlsl => hlsl::write(&validated, resources),
-    });
-    text.ok_or_else(|| unforeseen(module[module.entry].span, "this shader", options.target))
+    on_large_stack(|| {
+        let validated = read::read(module, options)?;
+        let text = without_panic(|| match options.target {
+            Target::Wgpu | Target::Wgsl => wgsl::write(&validated),
+            Target::Msl => msl::write(&validated, module, resources),
+            Target::Hlsl => hlsl::write(&validated, resources),
+        });
+        text.ok_or_else(|| unforeseen(module[module.entry].span, "this shader", options.target))
+    })
+}
+
+/// Runs `work` on a thread of its own. Where none can start, as in WebAssembly, the caller's stack must do.
+fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+        Err(_) => work(),
+    })
 }
 
 /// naga has a few `unimplemented!`s and `unwrap`s for what it lacks. None is known to be within reach.

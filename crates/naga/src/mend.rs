@@ -5,8 +5,9 @@ use naga::{
     ImageQuery, Literal, Module, Span, Statement, StorageAccess, Type, TypeInner,
 };
 use texelc_ir::AtomicOp;
-use texelc_passes::adapt::IMAGE_ATOMICS;
+use texelc_passes::adapt::{IMAGE_ATOMICS, VOTE};
 
+/// A larger constant is written once, under a name.
 const MAX_UNNAMED_BYTES: u32 = 256;
 
 pub fn mend(module: &mut Module, group_size_ids: [Option<u32>; 3]) {
@@ -18,6 +19,7 @@ pub fn mend(module: &mut Module, group_size_ids: [Option<u32>; 3]) {
         if let Some(image) = make_image_atomic(function) {
             allow_atomics(module, image);
         }
+        make_uniform_load(function);
     }
     module.functions = functions;
     pass_inputs(module);
@@ -165,6 +167,19 @@ fn allow_atomics(module: &mut Module, image: Handle<GlobalVariable>) {
         *access = StorageAccess::all();
     }
     module.global_variables[image].ty = module.types.insert(ty, Span::UNDEFINED);
+}
+
+/// If `function` is the group's vote, makes it load the outcome in the one way that WGSL takes for uniform.
+fn make_uniform_load(function: &mut Function) -> Option<()> {
+    function.name.as_deref().filter(|&name| name == VOTE)?;
+    function.name = Some(VOTE.trim_start_matches("gl_").into());
+    let &Statement::Return { value: Some(loaded) } = function.body.last()? else { return None };
+    let Expression::Load { pointer } = function.expressions[loaded] else { return None };
+    let ty = function.result.as_ref()?.ty;
+    let result = function.expressions.append(Expression::WorkGroupUniformLoadResult { ty }, Span::UNDEFINED);
+    *function.body.last_mut()? = Statement::WorkGroupUniformLoad { pointer, result };
+    function.body.push(Statement::Return { value: Some(result) }, Span::UNDEFINED);
+    Some(())
 }
 
 /// Gives `main` the inputs that its parameters are named after.

@@ -11,8 +11,26 @@ use crate::join::{Join, catches, passes_to_join};
 
 /// The values that depend on a `source`, and the instructions of which one decides whether, or how often, they run.
 pub fn affected_by(module: &Module, is_source: impl Fn(Value) -> bool) -> EntitySet<Value> {
+    follow(module, Rejoining::AtTarget, is_source)
+}
+
+/// Like [`affected_by`], but by the coarser rules with which WGSL judges whether control flow is uniform.
+pub fn affected_in_wgsl(module: &Module, is_source: impl Fn(Value) -> bool) -> EntitySet<Value> {
+    follow(module, Rejoining::AfterConstruct, is_source)
+}
+
+/// Where those who take an exit are together with the others again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rejoining {
+    /// Where the exit leads.
+    AtTarget,
+    /// Only after a construct from which no exit leads further out. So a `Continue` parts them for the whole loop.
+    AfterConstruct,
+}
+
+fn follow(module: &Module, rejoining: Rejoining, is_source: impl Fn(Value) -> bool) -> EntitySet<Value> {
     let nodes = module.values.len() + 2 * module.functions.len();
-    let mut graph = Graph { module, edges: Edges::default(), nodes, function: module.entry };
+    let mut graph = Graph { module, rejoining, edges: Edges::default(), nodes, function: module.entry };
     let mut sources = Vec::new();
     for function in module.reachable_functions() {
         graph.function = function;
@@ -25,6 +43,7 @@ pub fn affected_by(module: &Module, is_source: impl Fn(Value) -> bool) -> Entity
 
 struct Graph<'m> {
     module: &'m Module,
+    rejoining: Rejoining,
     edges: Edges,
     /// The module's values, and after them the nodes that stand for no instruction.
     nodes: usize,
@@ -53,7 +72,7 @@ impl Graph<'_> {
         for &instruction in &module[block].body {
             let op = module[instruction].op;
             self.edges.add(reached, instruction);
-            if op != Op::Return && !passes_to_join(module, instruction) {
+            if !matches!(op, Op::Return | Op::ArrayLength) && !passes_to_join(module, instruction) {
                 module.operands(instruction).iter().for_each(|&operand| self.edges.add(operand, instruction));
             }
             match op {
@@ -89,9 +108,10 @@ impl Graph<'_> {
     fn construct(&mut self, instruction: Value, control: Control) -> Values {
         let (module, data) = (self.module, &self.module[control]);
         let mut exits: Values = data.arms.iter().flat_map(|&arm| self.block(arm, instruction)).collect();
+        let rejoins_late = self.rejoining == Rejoining::AfterConstruct;
         if data.kind == ControlKind::Loop {
-            let ends_loop = |&&exit: &&Value| matches!(module[exit].op, Op::Break | Op::Return);
-            exits.iter().filter(ends_loop).for_each(|&exit| self.edges.add(exit, instruction));
+            let parts_loop = |&&exit: &&Value| rejoins_late || matches!(module[exit].op, Op::Break | Op::Return);
+            exits.iter().filter(parts_loop).for_each(|&exit| self.edges.add(exit, instruction));
         }
         for join in Join::all(module, instruction) {
             for source in join.sources(module) {
@@ -101,7 +121,11 @@ impl Graph<'_> {
                 }
             }
         }
-        exits.retain(|exit| module[*exit].op != Op::Unreachable && !catches(&data.kind, module[*exit].op));
+        let leads_on = |exit: &Value| module[*exit].op != Op::Unreachable && !catches(&data.kind, module[*exit].op);
+        if let Some(outward) = exits.iter().copied().find(leads_on).filter(|_| rejoins_late) {
+            exits.iter().filter(|exit| !leads_on(exit)).for_each(|&exit| self.edges.add(exit, outward));
+        }
+        exits.retain(|exit| leads_on(exit));
         exits
     }
 

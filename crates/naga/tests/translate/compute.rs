@@ -1,7 +1,7 @@
 //! Kernels give the same results through wgpu and as HLSL as they do on texelc's own devices.
 
 use texelc::ir::{Dimension, ImageShape};
-use texelc::{Environment, Options};
+use texelc::{Environment, Language, Options};
 use texelc_runtime::{Api, Format, ImageInfo};
 use texelc_tests::random;
 
@@ -75,13 +75,21 @@ fn random_programs_agree_through_hlsl() {
 
 #[test]
 fn two_row_matrices_in_structs_can_be_set_in_hlsl() {
-    let declarations = "struct S { mat2 whole, column, element; };
+    let declarations = "struct S { mat2 whole, column, element; mat3x2 several[2]; };
+        shared S tile;
+        vec4 share(int i) {
+            if (i < 4) tile.element[i / 2][i % 2] = float(i + 1);
+            barrier();
+            return vec4(tile.element);
+        }
         vec4 set(int i) {
-            S s = S(mat2(1), mat2(2), mat2(3));
+            S s;
+            s.column = mat2(2); s.element = mat2(3); s.several[0] = mat3x2(4); s.several[1] = mat3x2(i);
+            s.several[i % 2][i % 3] = vec2(7, 8); s.several[1][2].y = 9.0;
             s.whole = mat2(i); s.column[i % 2] = vec2(4, 5); s.element[i % 2][i / 16] = 6.0;
-            return vec4(s.whole + 32.0 * s.column + 1024.0 * s.element);
+            return vec4(s.whole + 32.0 * s.column + 1024.0 * s.element) + ((2.0 * s.several[1]) * vec3(1, 2, 3)).xyxy;
         }";
-    evaluating(declarations, "vec4", &["set(i)"]).expect_same_from_hlsl("Out");
+    evaluating(declarations, "vec4", &["set(i)", "share(i)"]).expect_same_from_hlsl("Out");
 }
 
 #[test]
@@ -132,7 +140,8 @@ fn integer_math_is_exact() {
         "split(x)",
         "isnan(ODD[i % 3]), isinf(ODD[i % 3]), isinf(huge * x), x < huge",
         "bitfieldExtract(s, 3, i % 20), bitfieldInsert(u, v, i % 9, 7), bitfieldReverse(u), abs(s)",
-        "unpack32(pack64(uvec2(u, v)) * 3ul), unpack32(int64_t(s) >> 3)",
+        "unpackSnorm4x8(0x80808080u | uint(i / 32) * u).xy * -1e5, unpackSnorm2x16(0x80008000u | uint(i / 32)) * -1e5",
+        "unpack32(pack64(uvec2(u, v)) * 3ul), unpack32(uint64_t(s) ^ uint64_t(int64_t(t) >> 3))",
     ];
     evaluating(declarations, "uvec4", &expressions).compare(Api::Cpu, &["Out"], |got, right| got == right);
     // glslang's HLSL has no 64-bit integers.
@@ -267,6 +276,34 @@ fn specialization_constants_can_be_set() {
         let bound = job.through_wgpu(route, &Options::default(), &[("0", 3.0), ("1", 4.0), ("2", 1.0)]);
         assert_eq!(GPU.read(&bound["Out"]), bytemuck::cast_slice::<i32, u8>(&[117, 117, 117, 0]));
     }
+}
+
+#[test]
+fn a_specialization_constant_may_have_a_value_that_suits_only_the_code_that_runs() {
+    let text = "#version 460
+        layout(constant_id = 0) const int N = 0;
+        layout(constant_id = 1) const float GAIN = 0.0;
+        layout(binding = 0) buffer Out { int results[2]; };
+        void main() {
+            if (N > 0) results[0] /= N;
+            results[1] = GAIN > 0.0 ? int(1.0 / GAIN) : 7;
+        }";
+    Job::new(text).buffer("Out", &[1, 2]).expect_same(&["Out"]);
+}
+
+#[test]
+fn names_that_the_targets_use_stay_the_shaders_own() {
+    let declarations = "struct Ray { int loop, cbuffer, kernel; }; struct ret { int _value; };
+        shared int std;
+        int ConstructRay(int fn, int lerp, int device) { return fn + 2 * lerp + 3 * device; }
+        int naga_div(int let) { return let / 3; }
+        int select(int ulong) { return ulong + ret(ulong)._value; }";
+    let expressions = ["ConstructRay(i, s, t), Ray(i, s, t).cbuffer, naga_div(s), select(i)"];
+    let job = evaluating(declarations, "ivec4", &expressions);
+    job.expect_same(&["Out"]);
+    job.expect_same_from_hlsl("Out");
+    let msl = crate::translate("a.comp", &job.text, Language::Msl, &Options::default()).source;
+    assert!(!msl.contains(" ulong"), "{msl}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! WGSL, MSL, HLSL and modules for wgpu, end to end.
 
+mod barriers;
 mod compute;
 mod gpu;
 mod job;

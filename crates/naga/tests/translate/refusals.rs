@@ -92,7 +92,7 @@ fn some_things_depend_on_the_language() {
             "comp",
             "layout(constant_id = 7) const int N = 2; shared float s[N];",
             "result.x = s[1];",
-            "3: warning: specialization constant 7 is fixed at its default: it sizes an array or gives a texel offset",
+            "3: warning: specialization constant 7 is fixed at its default: it sizes an array or stands where only a constant can",
         ),
         (
             "comp",

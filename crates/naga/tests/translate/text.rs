@@ -112,3 +112,28 @@ fn shared_memory_is_cleared_only_on_request() {
     assert!(msl(" = {}").contains("atomic_store_explicit(&count, 0"));
     assert!(!msl("").contains("atomic_store_explicit"));
 }
+
+#[test]
+fn a_coherent_block_is_writable_in_hlsl() {
+    let text = "#version 450
+        layout(binding = 0) coherent readonly buffer B { vec4 value; };
+        layout(location = 0) out vec4 colour;
+        void main() { colour = value; }";
+    let hlsl = translate("a.frag", text, Language::Hlsl, &Options::default()).source;
+    assert!(hlsl.contains("globallycoherent RWByteAddressBuffer b : register(u0);"), "{hlsl}");
+}
+
+#[test]
+fn the_deepest_shader_needs_no_large_stack() {
+    let branches = "if (x > 0.0) ".repeat(texelc::limits::TRANSLATED_NESTING as usize);
+    let sum = ["mod(x, 3.0)"; 100].join(" + ");
+    let text =
+        format!("#version 450\nlayout(binding = 0) buffer B {{ float x; }}; void main() {{ {branches} x = {sum}; }}");
+    let translate_all = move || {
+        for language in [Language::Wgsl, Language::Msl, Language::Hlsl] {
+            assert_eq!(translate("a.comp", &text, language, &Options::default()).source.matches("if ").count(), 126);
+        }
+        texelc::compile_naga(Source::new("a.comp", text), &Options::default()).unwrap();
+    };
+    std::thread::Builder::new().stack_size(2 << 20).spawn(translate_all).unwrap().join().unwrap();
+}

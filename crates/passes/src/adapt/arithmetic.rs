@@ -30,6 +30,7 @@ pub fn rewrite(module: &mut Module) {
                 return math(builder, op, &operands);
             }
             Op::Bitcast => return regroup(builder, operands[0], data.ty),
+            Op::Convert => return extend_sign(builder, operands[0], data.ty),
             Op::Access { .. } => {
                 let mut ty = builder.module.pointer_type(operands[0]).pointee;
                 for index in &mut operands[1..] {
@@ -52,6 +53,18 @@ pub fn rewrite(module: &mut Module) {
             (Op::Math { op: Math::Or, .. }, &[x, y]) => Some(builder.math(Math::Select, &[x, x, y])),
             _ => None,
         }
+    });
+}
+
+/// The lowest number of a signed field stands for -1, like the next. naga's HLSL takes it for a little less.
+pub fn clamp_unpacked(module: &mut Module) {
+    rewrite_all(module, |builder, instruction| {
+        let Op::Math { op: op @ (Math::UnpackSnorm4x8 | Math::UnpackSnorm2x16), .. } = builder.module[instruction].op
+        else {
+            return None;
+        };
+        let unpacked = builder.math(op, &operands(builder, instruction));
+        Some(builder.math_with(Math::Max, unpacked, -1))
     });
 }
 
@@ -78,6 +91,14 @@ pub fn split_choices(module: &mut Module) {
             builder.construct(data.ty, &components)
         })
     });
+}
+
+/// Widens a signed integer before it becomes unsigned. wgpu would do both at once, and fill with zeros.
+fn extend_sign(builder: &mut Builder, x: Value, to: Type) -> Option<Value> {
+    (builder.ty(x).shape().scalar == Scalar::I32 && to.shape().scalar == Scalar::U64).then(|| {
+        let wide = builder.convert(x, Scalar::I64);
+        builder.bitcast(wide, to)
+    })
 }
 
 /// Packs or unpacks the halves of a 64-bit number by shifts, since only MSL has such a cast.

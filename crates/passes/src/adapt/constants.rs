@@ -1,10 +1,12 @@
 //! The constants that naga has no form for: what is derived from specialization constants, infinities and NaNs.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use std::collections::BTreeSet;
+
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use texelc_ir::{
-    Builder, Length, Module, Op, Replacements, Scalar, Space, TextureAction, TextureOperands, Type, TypeKind, Value,
-    Values, fold, rewrite,
+    Builder, Function, Length, Module, Name, Op, Replacements, Scalar, Space, Subgroup, TextureAction, TextureOperands,
+    Type, TypeKind, Value, Values, fold, rewrite,
 };
 use texelc_source::{Code, Diagnostic};
 
@@ -20,17 +22,17 @@ pub fn freeze(module: &mut Module, report: &mut Report) {
         let (value, default) = (constant.value, module.default_of(constant.value));
         let obstacle = match module[value].ty.shape().scalar {
             _ if value == default => continue,
-            _ if shaping.contains(value) => "it sizes an array or gives a texel offset",
-            _ if constant.id > u16::MAX.into() => "its id is beyond 65535",
-            _ if !is_finite(module, default) => "its default is not finite",
-            Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F16 | Scalar::F32 => "",
-            _ => "an `override` cannot have its type",
+            _ if shaping.contains(value) => Some("it sizes an array or stands where only a constant can"),
+            _ if constant.id > u16::MAX.into() => Some("its id is beyond 65535"),
+            _ if !is_finite(module, default) => Some("its default is not finite"),
+            Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F16 | Scalar::F32 => None,
+            _ => Some("an `override` cannot have its type"),
         };
-        if report.target.is_webgpu() && obstacle.is_empty() {
-            module.spec_constants.push(constant);
-            continue;
-        }
         if report.target.is_webgpu() {
+            let Some(obstacle) = obstacle else {
+                module.spec_constants.push(constant);
+                continue;
+            };
             let message = format!("specialization constant {} is fixed at its default: {obstacle}", constant.id);
             report.add(Diagnostic::warning(Code::Target, module[value].span, message));
         }
@@ -54,12 +56,14 @@ fn must_be_known(module: &Module) -> Vec<Value> {
         _ => None,
     };
     let mut values: Vec<Value> = module.types.all().filter_map(length).collect();
-    walk_all(module, |instruction| {
-        if let Op::Texture(texture) = module[instruction].op {
+    walk_all(module, |instruction| match module[instruction].op {
+        Op::Texture(texture) => {
             let is_sampling = matches!(texture.action, TextureAction::Sample | TextureAction::Project);
             let fixed = if is_sampling { TextureOperands::OFFSET } else { TextureOperands::COMPONENT };
             values.extend(texture.position(fixed).map(|position| module.operands(instruction)[position]));
         }
+        Op::Subgroup(Subgroup::QuadBroadcast) => values.push(module.operands(instruction)[1]),
+        _ => {}
     });
     values
 }
@@ -72,37 +76,61 @@ fn overwrite(module: &mut Module, value: Value, constant: Value) {
 }
 
 /// Computes what is derived from specialization constants at the start of each function that uses it.
+///
+/// The constants themselves pass through a variable. WGSL would otherwise evaluate what uses them when the pipeline is
+/// made, and refuse `x / N` for an `N` of zero even where that never runs.
 pub fn compute_derived(module: &mut Module) {
     let specialized = module.specialized;
-    let derived: FxHashMap<Value, usize> = module[specialized].body.iter().copied().zip(0..).collect();
-    if derived.is_empty() {
+    let names: FxHashMap<Value, Name> = module.spec_constants.iter().map(|it| (it.value, it.name.clone())).collect();
+    let settable = module.spec_constants.iter().map(|constant| constant.value);
+    let order: FxHashMap<Value, usize> = settable.chain(module[specialized].body.iter().copied()).zip(0..).collect();
+    if order.is_empty() {
         return;
     }
-    initialise_by_stores(module, |_, value| derived.contains_key(&value));
+    initialise_by_stores(module, |_, value| order.contains_key(&value));
     for function in module.reachable_functions() {
-        let (mut needed, mut seen) = (Vec::new(), EntitySet::new());
-        let mut note = |needed: &mut Vec<Value>, user: Value| {
-            needed.extend(module.operands(user).iter().filter(|&&it| derived.contains_key(&it) && seen.insert(it)));
-        };
-        module.walk(module[function].body, &mut |instruction| note(&mut needed, instruction));
-        let mut followed = 0;
-        while let Some(&value) = needed.get(followed) {
-            note(&mut needed, value);
-            followed += 1;
+        let (needed, body) = (needed_in_order(module, function, &order), module[function].body);
+        let (start, mut copies) = (module.add_block(), Replacements::default());
+        for (_, original) in needed {
+            let data = module[original];
+            let builder = &mut Builder { module, block: start, span: data.span };
+            let copy = match names.get(&original) {
+                Some(name) => through_variable(builder, original, name),
+                None => {
+                    let operands: Values = operands(builder, original).into_iter().map(|it| copies.get(it)).collect();
+                    builder.push(data.op, data.ty, &operands)
+                }
+            };
+            copies.set(original, copy);
         }
-        needed.sort_by_key(|value| derived[value]);
-
-        let mut copies = Replacements::default();
-        prepend(module, function, |builder| {
-            for original in needed {
-                let (data, operands) = (builder.module[original], operands(builder, original));
-                builder.span = data.span;
-                copies.set(original, builder.push(data.op, data.ty, &operands));
-            }
-        });
-        rewrite(module, module[function].body, &mut copies, &mut |_, _| None);
+        rewrite(module, body, &mut copies, &mut |_, _| None);
+        let start = std::mem::take(&mut module[start].body);
+        module[body].body.splice(..0, start);
     }
     module[specialized].body.clear();
+}
+
+/// The values in `order` that `function` uses, directly or through others of them.
+fn needed_in_order(module: &Module, function: Function, order: &FxHashMap<Value, usize>) -> BTreeSet<(usize, Value)> {
+    let (mut needed, mut users) = (BTreeSet::new(), Vec::new());
+    module.walk(module[function].body, &mut |instruction| users.push(instruction));
+    while let Some(user) = users.pop() {
+        for &operand in module.operands(user) {
+            if order.get(&operand).is_some_and(|&position| needed.insert((position, operand))) {
+                users.push(operand);
+            }
+        }
+    }
+    needed
+}
+
+fn through_variable(builder: &mut Builder, value: Value, name: &Name) -> Value {
+    let variable = builder.local(builder.ty(value));
+    if !name.is_empty() {
+        builder.module.names.insert(variable, format!("{name}_value").into());
+    }
+    builder.store(variable, value);
+    builder.load(variable)
 }
 
 /// Makes infinities and NaNs from their bits, in a function: WGSL refuses them in a constant expression too.

@@ -95,7 +95,9 @@ pub fn narrow_access(module: &mut Module, report: &mut Report) {
             report.omit(data.span, "`coherent` or `volatile`", help);
         }
         // Few formats can be both read and written, so an image gets the access that the code makes.
-        let readonly = !changes && (is_readonly || is_vertex || is_image && usage.reads);
+        let only_reads = !changes && (is_readonly || is_vertex || is_image && usage.reads);
+        // In HLSL only what can be written can be coherent.
+        let readonly = only_reads && !stays_coherent;
         let qualifiers = Qualifiers {
             memory: if stays_coherent { COHERENT } else { Memory::PLAIN },
             readonly,

@@ -1,6 +1,9 @@
 //! Adapts a shader to what naga can read from SPIR-V, and write as WGSL, MSL or HLSL with the same meaning.
 //!
 //! [`resources`] settles what the host binds, and [`code`] all the rest. Reflection reads the module between the two.
+//!
+//! naga has a few things that its reader cannot take from SPIR-V. For each, the code holds a *mark*: something that
+//! the reader takes, that no shader can hold, and that `texelc-naga` replaces in naga's module.
 
 mod arithmetic;
 mod atomics;
@@ -12,11 +15,13 @@ mod flow;
 mod globals;
 mod images;
 mod layout;
+mod names;
 mod report;
 mod samplers;
 mod stage;
 mod subgroups;
 mod support;
+mod uniformity;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -25,21 +30,26 @@ pub use atomics::IMAGE_ATOMICS;
 use report::Report;
 use texelc_ir::{Binding, Global, Module, Space};
 use texelc_source::Diagnostic;
+pub use uniformity::VOTE;
 
 use crate::remove_dead_code;
 
+/// What naga is to make of the shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     /// naga's own IR, which wgpu takes as it is.
     Wgpu,
+    /// WebGPU's shading language, for browsers and for wgpu.
     Wgsl,
+    /// Metal's.
     Msl,
+    /// Direct3D's.
     Hlsl,
 }
 
 impl Target {
     /// Whether WebGPU's rules apply.
-    pub fn is_webgpu(self) -> bool {
+    fn is_webgpu(self) -> bool {
         matches!(self, Target::Wgpu | Target::Wgsl)
     }
 }
@@ -77,6 +87,7 @@ pub enum Added {
 /// How the resources of an adapted module differ from those that were declared.
 #[derive(Clone, Debug, Default)]
 pub struct Resources {
+    /// The resources that are new, or at a new binding.
     pub added: BTreeMap<Global, Added>,
     /// The declarations that added resources stand for.
     pub replaced: BTreeSet<Global>,
@@ -117,13 +128,14 @@ pub fn resources(module: &mut Module, target: Target, diagnostics: &mut Vec<Diag
 
 /// Rewrites the code of a module whose [`resources`] have been adapted without an error.
 ///
-/// The result is only good for naga, since a few of its instructions are marks that naga's module is mended by.
+/// The result is only good for naga, since it holds marks.
 pub fn code(module: &mut Module, target: Target, diagnostics: &mut Vec<Diagnostic>) {
     let mut report = Report::new(target, diagnostics);
     constants::compute_derived(module);
     subgroups::expand(module);
     stage::flatten(module, &mut report);
     barriers::merge(module, &mut report);
+    uniformity::reach_barriers(module, target);
     images::invent_formats(module);
     images::rewrite(module);
     flow::replace_demotion(module);
@@ -131,6 +143,7 @@ pub fn code(module: &mut Module, target: Target, diagnostics: &mut Vec<Diagnosti
     atomics::rewrite(module);
     arithmetic::rewrite(module);
     if target == Target::Hlsl {
+        arithmetic::clamp_unpacked(module);
         arithmetic::split_choices(module);
     }
     constants::compute_non_finite(module);
@@ -139,8 +152,9 @@ pub fn code(module: &mut Module, target: Target, diagnostics: &mut Vec<Diagnosti
     images::declare_coordinate_type(module);
     globals::hide_unused(module, target);
     if target == Target::Wgsl {
-        barriers::pass_uniform_inputs(module);
+        uniformity::pass_group_inputs(module);
     }
+    names::avoid_clashes(module);
     module.modes.vulkan_memory_model = false;
     module.modes.depth = None;
     // naga's reader refuses a size that can be set, so that is restored in its module.

@@ -14,7 +14,7 @@ pub(crate) mod descriptors;
 mod exchange;
 mod group_sums;
 mod images;
-mod lockstep;
+pub(crate) mod lockstep;
 pub(crate) mod memory;
 mod options;
 mod print;

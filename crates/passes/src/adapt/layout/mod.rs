@@ -15,9 +15,9 @@ use texelc_ir::{Global, Module, Name, Op, Packing, Space, StructData, Type, Type
 use texelc_source::limits::TRANSLATED_PIECES;
 use texelc_source::{Code, Diagnostic};
 
-use super::Report;
 use super::blocks::block_type;
 use super::globals::retype;
+use super::{Report, Target};
 use crate::lower::build::{operands, rewrite_all, walk_all};
 use crate::lower::descriptors::name_of;
 use crate::lower::memory::{layout_of, least_size};
@@ -56,12 +56,18 @@ pub fn restate(module: &mut Module, report: &mut Report) {
     });
 }
 
-/// Gives new types to the blocks in use, and to the `shared` variables that have atomics.
+/// Gives new types to the blocks in use, and to the `shared` variables that cannot be accessed as they are.
 fn plan(module: &mut Module, report: &mut Report) -> BTreeMap<Global, Place> {
     let (split, mut roots) = (atomics_in_vectors(module), BTreeMap::new());
     for (global, uses) in usage::collect(module) {
         let (ty, space) = (module[global].ty, module[global].space);
-        if !(matches!(space, Space::Uniform | Space::Storage) || space == Space::Workgroup && uses.atomics) {
+        let needs_form = match space {
+            Space::Uniform | Space::Storage => true,
+            // naga's HLSL sets part of a two-row matrix by writing all around it, which others may be writing too.
+            Space::Workgroup => uses.atomics || report.target == Target::Hlsl && has_two_row_matrix(module, ty),
+            _ => false,
+        };
+        if !needs_form {
             continue;
         }
         let layout = layout_of(module.pointer_type(module[global].pointer));
@@ -110,6 +116,10 @@ fn atomics_in_vectors(module: &Module) -> Vec<Global> {
         }
     });
     globals
+}
+
+fn has_two_row_matrix(module: &Module, ty: Type) -> bool {
+    module.types.contains(ty, &|kind| matches!(kind, TypeKind::Numeric(shape) if shape.is_matrix() && shape.rows == 2))
 }
 
 fn is_all_words(module: &Module, ty: Type) -> bool {

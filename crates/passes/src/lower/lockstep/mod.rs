@@ -93,13 +93,30 @@ struct Targets {
     of_return: Option<Target>,
 }
 
+/// Puts a lowered module in lockstep.
 pub fn synchronise(module: &mut Module, kernel: &mut Kernel) -> Waiting {
+    let mut vote = KernelVote { kernel, variables: None };
+    let waiting = keep_together(module, is_collective, &mut |builder, waiting| vote.none_is_active(builder, waiting));
+    if let Some((memory, _)) = vote.variables {
+        shared::prepare(module, |builder| {
+            let zero = uint(builder, 0);
+            Place::unchecked(builder, memory, zero).atomic(builder, AtomicOp::Store, Type::U32, &[zero]);
+        });
+    }
+    waiting
+}
+
+/// Appends the code by which a whole group finds out whether all of it waits, and gives that `bool`.
+pub type Vote<'v> = &'v mut dyn FnMut(&mut Builder, Waiting) -> Value;
+
+/// Puts any module in lockstep, with the caller's own choice of collective operations.
+pub fn keep_together(module: &mut Module, is_collective: fn(Op) -> bool, none_is_active: Vote) -> Waiting {
     let mut uses = SecondaryMap::<Value, u32>::new();
     walk_all(module, |instruction| module.operands(instruction).iter().for_each(|&operand| uses[operand] += 1));
     let mut lockstep = Lockstep {
         waiting: Waiting(add_private(module, "waiting_for")),
-        kernel,
-        vote: None,
+        is_collective,
+        none_is_active,
         labels: ACTIVE,
         functions: SecondaryMap::new(),
         controls: SecondaryMap::new(),
@@ -112,12 +129,6 @@ pub fn synchronise(module: &mut Module, kernel: &mut Kernel) -> Waiting {
             lockstep.function(module, function);
         }
     }
-    if let Some((memory, _)) = lockstep.vote {
-        shared::prepare(module, |builder| {
-            let zero = uint(builder, 0);
-            Place::unchecked(builder, memory, zero).atomic(builder, AtomicOp::Store, Type::U32, &[zero]);
-        });
-    }
     lockstep.waiting
 }
 
@@ -128,11 +139,10 @@ fn add_private(module: &mut Module, name: &str) -> Value {
     module[global].pointer
 }
 
-struct Lockstep<'k> {
-    kernel: &'k mut Kernel,
+struct Lockstep<'v> {
     waiting: Waiting,
-    /// The shared word that invocations vote in, and the pointer to the private number of the latest vote.
-    vote: Option<(Global, Value)>,
+    is_collective: fn(Op) -> bool,
+    none_is_active: Vote<'v>,
     labels: u32,
     /// Whether each function and construct holds a collective operation.
     functions: SecondaryMap<Function, bool>,
@@ -161,7 +171,7 @@ impl Lockstep<'_> {
         match op {
             Op::Control(control) => self.controls[control],
             Op::Call(callee) => self.functions[callee],
-            _ => is_collective(op),
+            _ => (self.is_collective)(op),
         }
     }
 
@@ -273,7 +283,7 @@ impl Lockstep<'_> {
         (targets.of_yield, targets.of_continue) = (Some(head.clone()), Some(latch.clone()));
         repeat(builder, &[], |builder, _| {
             self.arrive(builder, &head, &params[0]);
-            let finished = self.none_is_active(builder);
+            let finished = (self.none_is_active)(builder, self.waiting);
             exit_if(builder, finished, Op::Break, &[]);
             self.block(builder, arms[0], &targets);
             self.arrive(builder, &latch, &params[1]);
@@ -281,17 +291,25 @@ impl Lockstep<'_> {
             Values::new()
         });
     }
+}
 
+struct KernelVote<'k> {
+    kernel: &'k mut Kernel,
+    /// The shared word that invocations vote in, and the pointer to the private number of the latest vote.
+    variables: Option<(Global, Value)>,
+}
+
+impl KernelVote<'_> {
     /// Each active invocation writes the number of this vote, so the shared word never needs resetting.
-    fn none_is_active(&mut self, builder: &mut Builder) -> Value {
-        let (memory, counter) = *self.vote.get_or_insert_with(|| {
+    fn none_is_active(&mut self, builder: &mut Builder, waiting: Waiting) -> Value {
+        let (memory, counter) = *self.variables.get_or_insert_with(|| {
             let memory = shared::add(builder.module, self.kernel, "last_vote".into(), Scalar::U32, 4);
             (memory, add_private(builder.module, "votes"))
         });
         let (previous, zero) = (builder.load(counter), uint(builder, 0));
         let (number, word) = (builder.math_with(Math::Add, previous, 1), Place::unchecked(builder, memory, zero));
         builder.store(counter, number);
-        Place { guard: self.waiting.is_active(builder), ..word }.atomic(builder, AtomicOp::Store, Type::U32, &[number]);
+        Place { guard: waiting.is_active(builder), ..word }.atomic(builder, AtomicOp::Store, Type::U32, &[number]);
         builder.effect(WORKGROUP_BARRIER, &[]);
         let last = word.load(builder, Type::U32);
         builder.effect(WORKGROUP_BARRIER, &[]);
