@@ -130,6 +130,11 @@ impl Kernel {
     pub const LANES: u32 = 16;
     /// Every buffer and `shared` memory starts at a multiple of this many bytes.
     pub const ALIGNMENT: u32 = 16;
+
+    /// Whether it has the form for CPUs.
+    pub fn is_widened(&self) -> bool {
+        self.arguments.last().is_some_and(|last| last.kind == ArgumentKind::GroupCount)
+    }
 }
 
 /// What a device must have, beyond OpenCL 1.2 and the images among the arguments.

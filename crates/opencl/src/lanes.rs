@@ -26,9 +26,14 @@ pub fn with_avx512(builtin: &str, fast: &str, portable: &str) -> String {
 }
 
 impl Body<'_, '_> {
-    /// Math on wide vectors that has a better form than an operator or a call of the library.
+    /// Math in widened code that has a better form than an operator or a call of the library.
     pub fn wide_math(&mut self, op: Math, precise: bool, operands: &[Value]) -> Option<Expression> {
-        let ty = Some(self.module[operands[0]].ty).filter(|&ty| is_wide(ty))?;
+        let ty = self.module[operands[0]].ty;
+        // PoCL rounds a scalar by a dozen instructions and two branches.
+        let rounds = matches!(op, Math::Floor | Math::Ceil | Math::Trunc | Math::Round | Math::RoundEven);
+        if !(is_wide(ty) || rounds && self.printer.kernel.is_widened()) {
+            return None;
+        }
         let (name, scalar) = (numeric(ty), ty.shape().scalar);
         let fills_register = ty == Type::vector(Scalar::F32, 16);
         let (word, body) = match op {
