@@ -188,3 +188,67 @@ fn wild_coordinates_stay_in_the_texture() {
     ];
     expect(emulating_targets(), "layout(binding = 2) uniform sampler2D t;", bind, &cases);
 }
+
+/// Rows of invocations at many scales and shifts, since neighbours, close texels and far ones each load their own way.
+#[test]
+fn rows_at_any_scale_filter_exactly() {
+    const WIDTH: i32 = 128;
+    const TEXTURES: [(Format, Address); 6] = [
+        (Format::Rgba8, Address::Clamp),
+        (Format::Rgba8, Address::Border),
+        (Format::Rgba16, Address::Clamp),
+        (Format::Rgba16, Address::Mirror),
+        (Format::R8, Address::Repeat),
+        (Format::R16, Address::Clamp),
+    ];
+    let scales = [0.0, 0.25, 0.875, 1.0, 1.125, 2.0, 2.125, 5.0, -1.0];
+    let shifts = [-20.0, -1.25, 0.0, 0.5, 14.0, 17.25, 64.0, 96.75];
+    let rows: Vec<[f32; 2]> = scales.iter().flat_map(|&scale| shifts.map(|shift| [scale, shift])).collect();
+    let text = format!(
+        "#version 460
+        layout(local_size_x = {POINTS}) in;
+        layout(binding = 0) buffer Rows {{ vec2 rows[]; }};
+        layout(binding = 1) buffer Out {{ float results[][6]; }};
+        uniform sampler2D t0, t1, t2, t3, t4, t5;
+        void main() {{
+            vec2 row = rows[gl_WorkGroupID.x];
+            vec2 p = vec2((gl_LocalInvocationIndex * row.x + row.y + 0.5) / {WIDTH}, 0.5);
+            results[gl_GlobalInvocationID.x] = float[](
+                texture(t0, p).g, texture(t1, p).a, texture(t2, p).b,
+                texture(t3, p).r, texture(t4, p).r, texture(t5, p).r);
+        }}"
+    );
+
+    // Every byte of a texel is alike, so that each channel of each format is that byte over 255.
+    let byte = |x: i32| (x * 37 + 11) as u8;
+    let mut run = Run::new(text).groups([rows.len() as u32, 1, 1]).buffer("Rows", &rows);
+    run = run.buffer("Out", &vec![0f32; rows.len() * POINTS * TEXTURES.len()]);
+    for (index, (format, address)) in TEXTURES.into_iter().enumerate() {
+        let bytes: Vec<u8> = (0..WIDTH).flat_map(|x| vec![byte(x); format.texel_bytes() as usize]).collect();
+        let name = format!("t{index}");
+        run = run
+            .image(&name, ImageInfo::d2(format, WIDTH as u32, 1), &bytes)
+            .sampler(&name, Sampler { address, ..LINEAR });
+    }
+
+    let texel = |address, x: i32| {
+        let x = match address {
+            Address::Border if !(0..WIDTH).contains(&x) => return 0.0,
+            Address::Clamp | Address::Border => x.clamp(0, WIDTH - 1),
+            Address::Repeat => x.rem_euclid(WIDTH),
+            Address::Mirror => x.rem_euclid(2 * WIDTH).min((-1 - x).rem_euclid(2 * WIDTH)),
+        };
+        f64::from(byte(x)) / 255.0
+    };
+    let filter = |address, position: f64| {
+        let (x, weight) = (position.floor() as i32, position - position.floor());
+        texel(address, x) * (1.0 - weight) + texel(address, x + 1) * weight
+    };
+    let positions = rows.iter().flat_map(|&[scale, shift]| (0..POINTS).map(move |i| i as f32 * scale + shift));
+    let expected: Vec<f64> =
+        positions.flat_map(|position| TEXTURES.map(|(_, address)| filter(address, position.into()))).collect();
+    for target in emulating_targets() {
+        let actual: Vec<f64> = run.on(target).get::<f32>("Out").into_iter().map(f64::from).collect();
+        assert_close(&actual, &expected, 1e-6, format_args!("on {target}"));
+    }
+}

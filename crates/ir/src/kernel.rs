@@ -59,6 +59,9 @@ pub enum KernelOp {
     Shuffle,
     /// \[scalar, constant cluster size\]
     Combine(GroupOp, Reduction),
+    /// \[`bool`\]: true if the operand is, and perhaps if it is for another invocation. Only in a module that is
+    /// lowered for widening, where a branch on it needs no masks.
+    AnyLane,
     /// \[vector, vector, constant vector of positions in the two\]: only in widened code.
     Permute,
     /// \[pointer to a memory, any `uint` index\]: only in widened code. It hints that the scalar will be loaded.
@@ -85,7 +88,8 @@ impl KernelOp {
     /// See [`crate::Op::is_pure`].
     pub fn is_pure(self) -> bool {
         use KernelOp::*;
-        matches!(self, Permute | Argument | ImageExtent(_) | ImageHasAlpha | LocalId(_) | GroupId(_) | GroupCount(_))
+        matches!(self, AnyLane | Permute | Argument | ImageExtent(_) | ImageHasAlpha)
+            || matches!(self, LocalId(_) | GroupId(_) | GroupCount(_))
     }
 
     /// Whether the result depends on which other invocations are active.

@@ -160,7 +160,7 @@ impl Translator<'_> {
             KernelOp::ImageExtent(_) | KernelOp::ImageHasAlpha | KernelOp::ReadImage | KernelOp::WriteImage => {
                 unreachable!("all images are in buffer form")
             }
-            KernelOp::Shuffle | KernelOp::Combine(..) | KernelOp::Permute | KernelOp::Prefetch => {
+            KernelOp::Shuffle | KernelOp::Combine(..) | KernelOp::AnyLane | KernelOp::Permute | KernelOp::Prefetch => {
                 unreachable!("only widening has {op:?}")
             }
         }

@@ -5,7 +5,7 @@ mod texel;
 
 use std::f64::consts::PI;
 
-pub use texel::{pack, packed_type, unpack};
+pub use texel::{pack, packed_type, scale, unpack, unpack_unscaled};
 
 use crate::{Builder, Format, Math, Op, Scalar, Value, Values, fold};
 

@@ -46,6 +46,12 @@ struct Channels<'b, 'm> {
 
 /// The channels that `format` has, from a value of its [`packed_type`].
 pub fn unpack(builder: &mut Builder, packed: Value, format: Format) -> Value {
+    let unscaled = unpack_unscaled(builder, packed, format);
+    scale(builder, unscaled, format)
+}
+
+/// Like [`unpack`], but a normalised channel is its integer, as a float. A filter can mix those and [`scale`] once.
+pub fn unpack_unscaled(builder: &mut Builder, packed: Value, format: Format) -> Value {
     if is_plain(format) {
         return packed;
     }
@@ -56,12 +62,14 @@ pub fn unpack(builder: &mut Builder, packed: Value, format: Format) -> Value {
         Encoding::Int => channels.signed_fields(words),
         Encoding::Unorm => {
             let fields = channels.unsigned_fields(words);
-            channels.divide(fields, Field::mask)
+            // CPUs convert signed integers faster.
+            let signed = builder.convert(fields, Scalar::I32);
+            builder.convert(signed, Scalar::F32)
         }
         Encoding::Snorm => {
             let fields = channels.signed_fields(words);
             let symmetric = channels.with(Math::Max, fields, |field| -(field.signed_max() as i32));
-            channels.divide(symmetric, Field::signed_max)
+            builder.convert(symmetric, Scalar::F32)
         }
         Encoding::Float => {
             let fields = channels.unsigned_fields(words);
@@ -71,6 +79,16 @@ pub fn unpack(builder: &mut Builder, packed: Value, format: Format) -> Value {
             let halves = builder.bitcast(bits, builder.ty(bits).with_scalar(Scalar::F16));
             builder.convert(halves, Scalar::F32)
         }
+    }
+}
+
+/// The channels that the result of [`unpack_unscaled`] stands for.
+pub fn scale(builder: &mut Builder, unscaled: Value, format: Format) -> Value {
+    let mut channels = Channels { builder, format };
+    match format.info().encoding {
+        Encoding::Unorm => channels.divide(unscaled, Field::mask),
+        Encoding::Snorm => channels.divide(unscaled, Field::signed_max),
+        Encoding::Float | Encoding::Int | Encoding::Uint => unscaled,
     }
 }
 
@@ -154,11 +172,8 @@ impl Channels<'_, '_> {
     }
 
     /// The correctly rounded quotients, without a division: the reciprocal is split into two floats.
-    fn divide(&mut self, fields: Value, divisor: fn(Field) -> u32) -> Value {
+    fn divide(&mut self, x: Value, divisor: fn(Field) -> u32) -> Value {
         let reciprocal = |field| f64::from(divisor(field)).recip();
-        // CPUs convert signed integers faster.
-        let signed = self.builder.convert(fields, Scalar::I32);
-        let x = self.builder.convert(signed, Scalar::F32);
         let high = self.constant(x, reciprocal);
         let correction = self.with(Math::Mul, x, |field| reciprocal(field) - f64::from(reciprocal(field) as f32));
         precise(self.builder, Math::Fma, &[x, high, correction])

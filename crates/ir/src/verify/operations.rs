@@ -176,6 +176,7 @@ fn kernel(op: KernelOp, ty: Type, operands: &[Type]) -> Expected {
             atomic(op, data.first().copied().unwrap_or(ty), data)
         }
         (KernelOp::Atomic(_), _) => Err(OPERANDS),
+        (KernelOp::AnyLane, _) => giving(Type::BOOL, operands == [Type::BOOL]),
         (KernelOp::LocalId(_) | KernelOp::GroupId(_) | KernelOp::GroupCount(_), _) => {
             giving(Type::U32, operands.is_empty())
         }

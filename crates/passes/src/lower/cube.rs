@@ -2,10 +2,11 @@
 
 use smallvec::{SmallVec, smallvec};
 use texelc_ir::expand::saturate;
+use texelc_ir::kernel::Filter;
 use texelc_ir::{Builder, Math, Scalar, Value, Values};
 
+use super::addressing::{float_of, index_below};
 use super::build::{always, named, select, step, uint};
-use super::sampling::{float_of, index_below};
 use super::texels::Texel;
 
 /// The face that a direction points at.
@@ -132,13 +133,15 @@ pub fn read(
     face: &Face,
     cube: Option<Value>,
     size: Value,
-    sides: &[Values],
+    first: [Value; 2],
+    filter: Filter,
     read: impl Fn(&mut Builder, &Texel) -> Value,
 ) -> SmallVec<[Value; 8]> {
-    if let ([x], [y]) = (&sides[0][..], &sides[1][..]) {
-        let texel = face.texel(builder, cube, size, [*x, *y]);
+    if filter == Filter::Nearest {
+        let texel = face.texel(builder, cube, size, first);
         return smallvec![read(builder, &texel)];
     }
+    let sides = first.map(|first| [first, builder.math_with(Math::Add, first, 1)]);
     let texels = [0, 1, 2, 3].map(|corner| {
         let (texel, missing) =
             face.texel_or_neighbour(builder, cube, size, [sides[0][corner % 2], sides[1][corner / 2]]);

@@ -1,6 +1,5 @@
 //! Replaces each operation on an image by a call of a function for that image and operation.
 
-use texelc_ir::kernel::Sampler;
 use texelc_ir::{Builder, Math, Memory, Module, Op, Scalar, TextureOperands, Type, Value, Values};
 
 use super::Purpose;
@@ -37,7 +36,10 @@ pub fn lower(module: &mut Module, resources: &Resources, options: &Options) {
             let mut operands = operands.clone();
             passed.zip(params).for_each(|(position, &param)| operands[position] = param);
             named(builder, "at", operands[1]);
-            define(builder, image, sampler, data.op, &operands)
+            match data.op {
+                Op::Texture(texture) => sampling::define(builder, image, sampler, options.purpose, texture, &operands),
+                op => on_texel(builder, image, op, &operands),
+            }
         }))
     });
 }
@@ -74,10 +76,7 @@ fn query(builder: &mut Builder, image: Image, op: Op, level: Option<Value>) -> V
     builder.convert(unsigned, Scalar::I32)
 }
 
-fn define(builder: &mut Builder, image: Image, sampler: Sampler, op: Op, operands: &[Value]) -> Value {
-    if let Op::Texture(texture) = op {
-        return sampling::define(builder, image, sampler, texture, operands);
-    }
+fn on_texel(builder: &mut Builder, image: Image, op: Op, operands: &[Value]) -> Value {
     let sample = image.ty.shape.multisampled.then(|| named(builder, "sample", operands[2]));
     let data = &operands[2 + usize::from(sample.is_some())..];
     data.iter().for_each(|&value| _ = named(builder, "value", value));

@@ -3,6 +3,7 @@
 //! All that a kernel does beyond the letter of its source is decided here: layouts, packing, sampling, bounds
 //! checks and first values. So everything that runs the lowered form agrees on it.
 
+mod addressing;
 mod arguments;
 pub(crate) mod arithmetic;
 mod atomics;

@@ -1,25 +1,32 @@
 //! Samples textures by arithmetic on their texels, following the chapter "Image Operations" of Vulkan.
-//!
-//! Positions stay floats until they are in range, so that no coordinate, however large, can overflow.
 
 use smallvec::{SmallVec, smallvec};
 use texelc_ir::expand::{expand, saturate};
-use texelc_ir::kernel::{Address, Filter, Sampler};
+use texelc_ir::kernel::{Filter, KernelOp, Sampler};
 use texelc_ir::{
-    Builder, Encoding, Math, Memory, Scalar, TextureAction, TextureOp, TextureOperands, Type, Value, Values,
+    Builder, Encoding, Math, Memory, Op, Scalar, TextureAction, TextureOp, TextureOperands, Type, Value, Values,
 };
 
+use super::Purpose;
+use super::addressing::{Side, Sides, address, float_of, index_below};
 use super::build::{add, always, and, named, select, uint};
 use super::cube::{self, Face};
 use super::texels::{Image, Level, Texel};
 
 /// Appends the definition of `op`.
-pub fn define(builder: &mut Builder, image: Image, sampler: Sampler, op: TextureOp, operands: &[Value]) -> Value {
+pub fn define(
+    builder: &mut Builder,
+    image: Image,
+    sampler: Sampler,
+    purpose: Purpose,
+    op: TextureOp,
+    operands: &[Value],
+) -> Value {
     let operand = |which| op.position(which).map(|position| operands[position]);
     if op.action == TextureAction::Fetch {
         return fetch(builder, image, operands[1], operand);
     }
-    let lookup = Lookup::new(builder, image, sampler, op, operands);
+    let lookup = Lookup::new(builder, image, sampler, purpose, op, operands);
     match op.action {
         TextureAction::Gather => {
             lookup.gather(builder, operand(TextureOperands::COMPONENT), operand(TextureOperands::OFFSETS))
@@ -61,22 +68,6 @@ pub fn compound(builder: &mut Builder, op: Math, operands: &[Value]) -> Value {
     expand(builder, op, operands).unwrap_or_else(|| builder.math(op, operands))
 }
 
-/// A size as a float. CPUs convert signed integers faster, here and in the next.
-pub fn float_of(builder: &mut Builder, size: Value) -> Value {
-    let signed = builder.convert(size, Scalar::I32);
-    builder.convert(signed, Scalar::F32)
-}
-
-/// The float `position` as a `uint` below `size`, truncated and clamped.
-pub fn index_below(builder: &mut Builder, position: Value, size: Value) -> Value {
-    // Clamping to the last index as a float could round past it.
-    let [zero, large] = [0, 1 << 30].map(|number| builder.constant(Type::F32, number));
-    let fitting = saturate(builder, position, zero, large);
-    let signed = builder.convert(fitting, Scalar::I32);
-    let operands = [builder.convert(signed, Scalar::U32), builder.math_with(Math::Sub, size, 1)];
-    builder.math(Math::Min, &operands)
-}
-
 fn mix(builder: &mut Builder, x: Value, y: Value, weight: Value) -> Value {
     let weights = builder.splat(weight, builder.ty(x).shape().rows);
     compound(builder, Math::Mix, &[x, y, weights])
@@ -87,6 +78,7 @@ fn mix(builder: &mut Builder, x: Value, y: Value, weight: Value) -> Value {
 struct Lookup {
     image: Image,
     sampler: Sampler,
+    purpose: Purpose,
     /// A float for each spatial axis.
     position: Values,
     /// A signed integer for each spatial axis, or none.
@@ -98,14 +90,23 @@ struct Lookup {
     reference: Option<Value>,
 }
 
-/// For each axis, the one or two whole positions around a point, and if there are two the weight of the far one.
+/// The texels around a point.
 struct Footprint {
-    sides: Vec<Values>,
+    /// The whole position of the first along each axis, as a float.
+    first: Values,
+    /// For a linear filter, the weight of the second along each axis.
     weights: Values,
 }
 
 impl Lookup {
-    fn new(builder: &mut Builder, image: Image, mut sampler: Sampler, op: TextureOp, operands: &[Value]) -> Lookup {
+    fn new(
+        builder: &mut Builder,
+        image: Image,
+        mut sampler: Sampler,
+        purpose: Purpose,
+        op: TextureOp,
+        operands: &[Value],
+    ) -> Lookup {
         let operand = |which| op.position(which).map(|position| operands[position]);
         let (shape, mut position) = (image.ty.shape, builder.parts(operands[1]));
         let mut reference = operand(TextureOperands::COMPARE);
@@ -136,7 +137,7 @@ impl Lookup {
             sampler.filter = Filter::Nearest;
         }
         let offset = operand(TextureOperands::OFFSET).map(|offset| builder.parts(offset)).unwrap_or_default();
-        Lookup { image, sampler, position, offset, layer, face, reference }
+        Lookup { image, sampler, purpose, position, offset, layer, face, reference }
     }
 
     /// The logarithm of the longer of two gradients, in texels.
@@ -183,33 +184,45 @@ impl Lookup {
     }
 
     fn filter(&self, builder: &mut Builder, level: &Level) -> Value {
-        let Footprint { sides, weights } = self.footprint(builder, level, self.sampler.filter);
-        if self.face.is_some() || weights.is_empty() {
-            let mut texels = self.read(builder, level, &sides);
+        let Footprint { first, weights } = self.footprint(builder, level, self.sampler.filter);
+        let filtered = if self.face.is_some() || weights.is_empty() {
+            let mut texels = self.read_all(builder, level, &first, self.sampler.filter);
             for weight in weights {
                 texels = texels.chunks(2).map(|pair| mix(builder, pair[0], pair[1], weight)).collect();
             }
-            return texels[0];
-        }
-        self.blend(builder, level, &Footprint { sides, weights }, &[])
+            texels[0]
+        } else {
+            let sides = self.sides(builder, level, &first, Filter::Linear);
+            self.blend(builder, level, &sides, &weights, &[])
+        };
+        self.complete(builder, filtered)
     }
 
-    /// Filters along the first axes, at the `chosen` positions on the others. Most shaders sample at the centres of
-    /// texels, so a side without weight is not read.
-    fn blend(&self, builder: &mut Builder, level: &Level, footprint: &Footprint, chosen: &[Values]) -> Value {
-        let Some(axis) = footprint.weights.len().checked_sub(chosen.len() + 1) else {
-            return self.read(builder, level, chosen)[0];
-        };
+    /// Filters along the axes that have `weights`, at the `chosen` sides of the later ones. Most shaders sample at the
+    /// centres of texels, so a side without weight is not read.
+    fn blend(
+        &self,
+        builder: &mut Builder,
+        level: &Level,
+        sides: &[Sides],
+        weights: &[Value],
+        chosen: &[Side],
+    ) -> Value {
+        let Some((&weight, earlier)) = weights.split_last() else { return self.read(builder, level, chosen) };
         let on_side = |builder: &mut Builder, side: usize| {
-            self.blend(builder, level, footprint, &[&[smallvec![footprint.sides[axis][side]]], chosen].concat())
+            self.blend(builder, level, sides, earlier, &[&[sides[earlier.len()][side]], chosen].concat())
         };
-        let (near, weight) = (on_side(builder, 0), footprint.weights[axis]);
-        let between = builder.math_with(Math::Greater, weight, 0);
-        let mixed = |builder: &mut Builder| {
+        let (near, between) = (on_side(builder, 0), builder.math_with(Math::Greater, weight, 0));
+        let reads_far = match self.purpose {
+            Purpose::Widening => builder.push(Op::Kernel(KernelOp::AnyLane), Type::BOOL, &[between]),
+            Purpose::Running | Purpose::Checking => between,
+        };
+        let with_far = |builder: &mut Builder| {
             let far = on_side(builder, 1);
-            smallvec![mix(builder, near, far, weight)]
+            let mixed = mix(builder, near, far, weight);
+            smallvec![if reads_far == between { mixed } else { select(builder, between, mixed, near) }]
         };
-        builder.if_else(between, mixed, |_| smallvec![near])[0]
+        builder.if_else(reads_far, with_far, |_| smallvec![near])[0]
     }
 
     fn gather(&self, builder: &mut Builder, component: Option<Value>, offsets: Option<Value>) -> Value {
@@ -219,34 +232,37 @@ impl Lookup {
                 let offsets = builder.parts(offsets);
                 let first_texel = |offset| {
                     let moved = Lookup { offset: builder.parts(offset), ..self.clone() };
-                    let sides = [0, 1].map(|axis| smallvec![moved.in_texels(builder, &level, axis, Filter::Linear).0]);
-                    moved.read(builder, &level, &sides)[0]
+                    let first = [0, 1].map(|axis| moved.in_texels(builder, &level, axis, Filter::Linear).0);
+                    moved.read_all(builder, &level, &first, Filter::Nearest)[0]
                 };
                 offsets.into_iter().map(first_texel).collect()
             }
             None => {
-                let sides = self.footprint(builder, &level, Filter::Linear).sides;
-                let texels = self.read(builder, &level, &sides);
+                let first = self.footprint(builder, &level, Filter::Linear).first;
+                let texels = self.read_all(builder, &level, &first, Filter::Linear);
                 [2, 3, 1, 0].map(|corner| texels[corner]).into()
             }
         };
         let component = component.and_then(|component| builder.module.integer(component)).unwrap_or(0);
-        let components: Values = texels.into_iter().map(|texel| builder.extract(texel, component as u32)).collect();
+        let pick = |texel| {
+            let complete = self.complete(builder, texel);
+            builder.extract(complete, component as u32)
+        };
+        let components: Values = texels.into_iter().map(pick).collect();
         builder.construct(Type::vector(self.image.ty.texel, 4), &components)
     }
 
     fn footprint(&self, builder: &mut Builder, level: &Level, filter: Filter) -> Footprint {
-        let (mut sides, mut weights) = (Vec::<Values>::new(), Values::new());
+        let (mut first, mut weights) = (Values::new(), Values::new());
         for axis in 0..self.position.len() {
-            let (near, exact) = self.in_texels(builder, level, axis, filter);
-            sides.push(smallvec![near]);
+            let (whole, exact) = self.in_texels(builder, level, axis, filter);
+            first.push(whole);
             if filter == Filter::Linear {
-                sides[axis].push(builder.math_with(Math::Add, near, 1));
                 let weight = compound(builder, Math::Fract, &[exact]);
                 weights.push(named(builder, "weight", weight));
             }
         }
-        Footprint { sides, weights }
+        Footprint { first, weights }
     }
 
     /// The first texel that `filter` reads along an axis, and the position in texels without the offset.
@@ -265,33 +281,46 @@ impl Lookup {
         (builder.math(Math::Add, &[whole, offset]), exact)
     }
 
-    /// Reads, and compares, the texel at each combination of the whole positions that `sides` has for each axis.
-    fn read(&self, builder: &mut Builder, level: &Level, sides: &[Values]) -> SmallVec<[Value; 8]> {
-        let read = |builder: &mut Builder, texel: &Texel| {
-            let value = self.image.read(builder, level, texel, Memory::PLAIN);
-            self.reference.map_or(value, |reference| {
-                let depth = builder.extract(value, 0);
-                let passes = builder.math(Math::LessEqual, &[reference, depth]);
-                builder.convert(passes, Scalar::F32)
-            })
-        };
+    fn sides(&self, builder: &mut Builder, level: &Level, first: &[Value], filter: Filter) -> Vec<Sides> {
+        let along = |(&first, &size)| address(builder, Sampler { filter, ..self.sampler }, first, size);
+        first.iter().zip(&level.size).map(along).collect()
+    }
+
+    /// Reads every texel that `filter` would, from the whole positions `first`. The first axis changes fastest.
+    fn read_all(&self, builder: &mut Builder, level: &Level, first: &[Value], filter: Filter) -> SmallVec<[Value; 8]> {
         if let Some(face) = &self.face {
-            return cube::read(builder, face, self.layer, level.size[0], sides, read);
+            let read = |builder: &mut Builder, texel: &Texel| self.read_texel(builder, level, texel);
+            return cube::read(builder, face, self.layer, level.size[0], [first[0], first[1]], filter, read);
         }
-        let mut texels = vec![Texel { coordinates: Values::new(), sample: None, guard: always(builder) }];
-        for (positions, &size) in sides.iter().zip(&level.size) {
-            let mut extended = Vec::new();
-            for &position in positions {
-                let (index, inside) = address(builder, self.sampler.address, position, size);
-                for texel in &texels {
-                    let coordinates = texel.coordinates.iter().copied().chain([index]).collect();
-                    extended.push(Texel { coordinates, sample: None, guard: and(builder, texel.guard, inside) });
-                }
-            }
-            texels = extended;
+        let mut corners = vec![Vec::new()];
+        for sides in self.sides(builder, level, first, filter) {
+            let with_side = |&side: &Side| corners.iter().map(move |corner: &Vec<Side>| [corner, &[side][..]].concat());
+            corners = sides.iter().flat_map(with_side).collect();
         }
-        texels.iter_mut().for_each(|texel| texel.coordinates.extend(self.layer));
-        texels.iter().map(|texel| read(builder, texel)).collect()
+        corners.iter().map(|corner| self.read(builder, level, corner)).collect()
+    }
+
+    /// Reads the texel on one side of each axis.
+    fn read(&self, builder: &mut Builder, level: &Level, corner: &[Side]) -> Value {
+        let coordinates = corner.iter().map(|side| side.index).chain(self.layer).collect();
+        let guard = corner.iter().fold(always(builder), |guard, side| and(builder, guard, side.inside));
+        self.read_texel(builder, level, &Texel { coordinates, sample: None, guard })
+    }
+
+    /// What is to be filtered of a texel: its unscaled channels, or the outcome of comparing it.
+    fn read_texel(&self, builder: &mut Builder, level: &Level, texel: &Texel) -> Value {
+        let Some(reference) = self.reference else {
+            return self.image.read_unscaled(builder, level, texel, Memory::PLAIN);
+        };
+        let value = self.image.read(builder, level, texel, Memory::PLAIN);
+        let depth = builder.extract(value, 0);
+        let passes = builder.math(Math::LessEqual, &[reference, depth]);
+        builder.convert(passes, Scalar::F32)
+    }
+
+    /// The shader's value for what [`Lookup::read_texel`] gave, or for a mix of such.
+    fn complete(&self, builder: &mut Builder, read: Value) -> Value {
+        if self.reference.is_some() { read } else { self.image.complete(builder, read) }
     }
 }
 
@@ -305,35 +334,4 @@ fn from_centres(builder: &mut Builder, position: Value) -> Value {
     let magnitudes = [miss, tolerance].map(|value| builder.math(Math::Abs, &[value]));
     let is_on_centre = builder.math(Math::LessEqual, &magnitudes);
     builder.math(Math::Select, &[is_on_centre, nearest, exact])
-}
-
-/// The `uint` index that the whole float `position` stands for, and whether it stands for a texel at all.
-fn address(builder: &mut Builder, mode: Address, position: Value, size: Value) -> (Value, Value) {
-    let (length, mut inside) = (float_of(builder, size), always(builder));
-    let position = match mode {
-        Address::Clamp => position,
-        Address::Repeat => wrap(builder, position, length),
-        Address::Mirror => {
-            let period = builder.math_with(Math::Mul, length, 2);
-            let (forward, last) = (wrap(builder, position, period), builder.math_with(Math::Sub, period, 1));
-            let backward = builder.math(Math::Sub, &[last, forward]);
-            builder.math(Math::Min, &[forward, backward])
-        }
-        Address::Border => {
-            let tests =
-                [builder.math_with(Math::GreaterEqual, position, 0), builder.math(Math::Less, &[position, length])];
-            inside = builder.math(Math::And, &tests);
-            position
-        }
-    };
-    (index_below(builder, position, size), inside)
-}
-
-/// The remainder of two whole floats. Dividing the texel's centre keeps an inexact quotient off the boundaries.
-fn wrap(builder: &mut Builder, position: Value, period: Value) -> Value {
-    let centre = builder.math_with(Math::Add, position, 0.5);
-    let quotient = builder.math(Math::Div, &[centre, period]);
-    let periods = builder.math(Math::Floor, &[quotient]);
-    let start = builder.math(Math::Mul, &[periods, period]);
-    builder.math(Math::Sub, &[position, start])
 }

@@ -1,7 +1,7 @@
 //! Finds, reads and writes the texels of an image, in either form.
 
 use smallvec::smallvec;
-use texelc_ir::expand::{pack, packed_type, saturate, unpack};
+use texelc_ir::expand::{pack, packed_type, saturate, scale, unpack_unscaled};
 use texelc_ir::kernel::{ImageForm, Kernel, KernelOp};
 use texelc_ir::{Builder, Encoding, Format, Global, ImageType, Math, Memory, Op, Scalar, Type, Value, Values};
 
@@ -128,11 +128,17 @@ impl Image {
 
     /// Four components. Out of range they are those of a texel of zero bytes.
     pub fn read(self, builder: &mut Builder, level: &Level, texel: &Texel, access: Memory) -> Value {
-        let channels = match self.form {
+        let channels = self.read_unscaled(builder, level, texel, access);
+        self.complete(builder, channels)
+    }
+
+    /// Only the channels that the format has, in proportion to their values: all that a filter needs to mix.
+    pub fn read_unscaled(self, builder: &mut Builder, level: &Level, texel: &Texel, access: Memory) -> Value {
+        match self.form {
             ImageForm::Buffer(format) => {
                 let packed = self.place(builder, level, texel, format, access).load(builder, packed_type(format));
                 named(builder, "bits", packed);
-                unpack(builder, packed, format)
+                unpack_unscaled(builder, packed, format)
             }
             ImageForm::Native(format) => {
                 let ty = Type::vector(self.ty.texel, 4);
@@ -143,6 +149,14 @@ impl Image {
                     None => self.with_alpha(builder, all),
                 }
             }
+        }
+    }
+
+    /// The four components for what [`Image::read_unscaled`] gave.
+    pub fn complete(self, builder: &mut Builder, unscaled: Value) -> Value {
+        let channels = match self.form {
+            ImageForm::Buffer(format) => scale(builder, unscaled, format),
+            ImageForm::Native(_) => unscaled,
         };
         let count = builder.ty(channels).shape().rows as usize;
         let mut parts: Values = smallvec![channels];

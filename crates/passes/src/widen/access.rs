@@ -4,8 +4,9 @@ use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
 use texelc_ir::{Builder, Math, Memory, Op, Scalar, Space, Type, Value, Values};
 
+use super::guess::{Guesser, Window};
 use super::lanes::Stride;
-use super::permute::{Pick, look_up, pick};
+use super::permute::{Pick, choose, look_up, pick};
 use super::variables::{is_per_invocation, length};
 use super::widener::Widener;
 use crate::structure::add_array;
@@ -36,6 +37,15 @@ impl Place {
     fn store(self, builder: &mut Builder, value: Value) {
         let op = KernelOp::Store { memory: self.promises, aligned: false };
         builder.effect(Op::Kernel(op), &[self.memory, self.index, self.guard, value]);
+    }
+
+    /// The condition for loading whole vectors along `stride`, and the place for loads that run only if it holds.
+    fn run(self, builder: &mut Builder, stride: Stride, in_range: Value) -> (Value, Place) {
+        let condition = builder.math(Math::And, &[stride.holds, in_range]);
+        // A load that may be hoisted out of the branch must take its guard along.
+        let may_be_hoisted = builder.module.pointer_type(self.memory).space.is_constant();
+        let guard = if may_be_hoisted { condition } else { builder.constant(Type::BOOL, true) };
+        (condition, Place { index: stride.base, guard, ..self })
     }
 
     fn offset(self, builder: &mut Builder, offset: i64) -> Place {
@@ -84,14 +94,20 @@ impl Widener<'_> {
         if !self.is_near(stride, size) {
             return gather(&mut self.lanes.builder);
         }
-        let tests = [stride.holds, self.lanes.surely_all(place.guard)];
-        let builder = &mut self.lanes.builder;
-        let is_interior = builder.math(Math::And, &tests);
-        // A load that may be hoisted out of the branch must take its guard along.
-        let may_be_hoisted = builder.module.pointer_type(place.memory).space.is_constant();
-        let guard = if may_be_hoisted { is_interior } else { builder.constant(Type::BOOL, true) };
-        let run = Place { index: stride.base, guard, ..place };
-        builder.if_else(is_interior, |builder| load_run(builder, run, stride, size, wide), gather)
+        // Lanes in different rows are never close, and picking wide texels takes as long as gathering them.
+        let is_storage = self.lanes.builder.module.pointer_type(place.memory).space == Space::Storage;
+        let may_be_close = is_storage && self.lanes.stride(place.index).is_none() && pitch.is_none() && size <= 2;
+        let window = may_be_close.then(|| Guesser::new(&self.lanes, place.index, size).window(&mut self.lanes));
+        let in_range = self.lanes.surely_all(place.guard);
+        let otherwise = |builder: &mut Builder| match window.flatten() {
+            Some(window) => {
+                let (is_close, run) = place.run(builder, window.first, in_range);
+                builder.if_else(is_close, |builder| load_window(builder, run, &window, size, wide), gather)
+            }
+            None => gather(builder),
+        };
+        let (is_interior, run) = place.run(&mut self.lanes.builder, stride, in_range);
+        self.lanes.builder.if_else(is_interior, |builder| load_run(builder, run, stride, size, wide), otherwise)
     }
 
     /// The entries of a table that fits a few registers. Its loads are of scalars, and always in range.
@@ -156,20 +172,11 @@ impl Widener<'_> {
         greatest - least + i64::from(size) <= (MAX_VECTORS * self.lanes.count).into()
     }
 
-    /// How an index steps. Where that is not known, it is the guess that the lanes are neighbours `size` apart,
-    /// which is tested at run time for all lanes or for those that `matter`.
+    /// How an index steps. Where that is not known, it is the guess that the lanes are neighbours `size` apart.
     fn stride(&mut self, index: Value, size: u32, matter: Option<Value>) -> Stride {
-        if let Some(stride) = self.lanes.stride(index) {
-            return stride;
-        }
-        let (steps, base) = (self.lanes.pattern(|lane| lane * size), self.lanes.first(index));
-        let guess = self.lanes.math(Math::Add, &[steps, base]);
-        let stride = self.lanes.stride(guess).expect("a pattern plus a scalar");
-        let builder = &mut self.lanes.builder;
-        let wrong = builder.math(Math::NotEqual, &[index, guess]);
-        let wrong = matter.map_or(wrong, |matter| builder.math(Math::And, &[wrong, matter]));
-        let fails = builder.math(Math::Any, &[wrong]);
-        Stride { holds: builder.math(Math::Not, &[fails]), ..stride }
+        self.lanes
+            .stride(index)
+            .unwrap_or_else(|| Guesser::new(&self.lanes, index, size).neighbours(&mut self.lanes, matter))
     }
 }
 
@@ -228,6 +235,16 @@ fn load_run(builder: &mut Builder, run: Place, stride: Stride, size: u32, wide: 
         pick(builder, &vectors, &stride.offsets[..lanes as usize].iter().map(of_lane).collect::<Vec<_>>())
     };
     (0..size).map(component).collect()
+}
+
+/// Loads both halves of a window, and lets each lane choose its components from them.
+fn load_window(builder: &mut Builder, run: Place, window: &Window, size: u32, wide: Type) -> Values {
+    let lanes = wide.shape().rows;
+    let [low, high] = [0, lanes * size].map(|start| {
+        let half = run.offset(builder, start.into());
+        load_run(builder, half, window.first, size, wide)
+    });
+    low.into_iter().zip(high).map(|(low, high)| choose(builder, &[low, high], window.choice)).collect()
 }
 
 /// The component and lane that each scalar of a run of whole vectors comes from, unless two lanes overlap.

@@ -68,7 +68,7 @@ impl Analysis<'_> {
         let module = self.module;
         for &instruction in &module[block].body {
             let causes = match module[instruction].op {
-                Op::Kernel(KernelOp::Combine(..)) => &[],
+                Op::Kernel(KernelOp::Combine(..) | KernelOp::AnyLane) => &[],
                 Op::Kernel(KernelOp::Shuffle) => &module.operands(instruction)[1..],
                 _ if passes_to_join(module, instruction) => &[],
                 _ => module.operands(instruction),

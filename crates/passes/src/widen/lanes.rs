@@ -27,6 +27,8 @@ pub struct Lanes<'m> {
     pub builder: Builder<'m>,
     pub count: u32,
     strides: FxHashMap<Value, Stride>,
+    /// For an integer without a stride, the operation and operands that made it from one that varies and a scalar.
+    origins: FxHashMap<Value, (Op, Values)>,
     /// For a vector of `bool`s, a scalar that is true only if every lane is.
     assurances: FxHashMap<Value, Value>,
     /// For a `uint` of the form `row * pitch + column` whose row varies, the scalar pitch.
@@ -36,8 +38,8 @@ pub struct Lanes<'m> {
 impl<'m> Lanes<'m> {
     /// `count` is more than a shader's own vectors have.
     pub fn new(builder: Builder<'m>, count: u32) -> Lanes<'m> {
-        let (strides, assurances, pitches) = Default::default();
-        Lanes { builder, count, strides, assurances, pitches }
+        let (strides, origins, assurances, pitches) = Default::default();
+        Lanes { builder, count, strides, origins, assurances, pitches }
     }
 
     pub fn varies(&self, value: Value) -> bool {
@@ -63,6 +65,9 @@ impl<'m> Lanes<'m> {
         match scalar {
             Scalar::I32 | Scalar::U32 => {
                 let stride = self.stride_of_result(op, scalar, operands);
+                if stride.is_none() && self.keeps_neighbours(op, operands) {
+                    self.origins.insert(result, (op, operands.into()));
+                }
                 let stride = stride.filter(|stride| stride.offsets.iter().all(|offset| offset.abs() < MAX_OFFSET));
                 self.strides.extend(stride.map(|stride| (result, stride)));
                 let pitch = self.pitch_of_result(op, operands).filter(|_| scalar == Scalar::U32);
@@ -104,14 +109,6 @@ impl<'m> Lanes<'m> {
         self.math(Math::Add, &[lanes, start])
     }
 
-    pub fn first(&mut self, value: Value) -> Value {
-        let always = self.builder.constant(Type::BOOL, true);
-        match self.stride(value) {
-            Some(stride) if stride.holds == always => self.builder.math_with(Math::Add, stride.base, stride.offsets[0]),
-            _ => self.builder.extract(value, 0),
-        }
-    }
-
     pub fn any(&mut self, truths: Value) -> Value {
         if self.varies(truths) { self.builder.math(Math::Any, &[truths]) } else { truths }
     }
@@ -135,6 +132,22 @@ impl<'m> Lanes<'m> {
             offsets: [0; _],
             holds,
         })
+    }
+
+    /// The operation and operands that made a value, if it would have a stride if its one varying operand had.
+    pub fn origin(&self, value: Value) -> Option<&(Op, Values)> {
+        self.origins.get(&value)
+    }
+
+    /// Whether the result has a stride whenever the one operand that varies has.
+    fn keeps_neighbours(&self, op: Op, operands: &[Value]) -> bool {
+        let is_word = matches!(self.builder.ty(operands[0]).shape().scalar, Scalar::I32 | Scalar::U32);
+        match (op, operands) {
+            (Op::Convert | Op::Bitcast, _) => is_word,
+            (Op::Math { op: Math::Add | Math::Min | Math::Max, .. }, &[x, y]) => self.varies(x) != self.varies(y),
+            (Op::Math { op: Math::Sub | Math::Mul, .. }, &[_, y]) => !self.varies(y),
+            _ => false,
+        }
     }
 
     pub fn pitch(&self, index: Value) -> Option<Value> {
@@ -217,7 +230,7 @@ impl<'m> Lanes<'m> {
     }
 
     /// The least and the greatest lane, and the condition for that: the stride holds and does not wrap around.
-    fn range(&mut self, stride: Stride) -> ([Value; 2], Value) {
+    pub fn range(&mut self, stride: Stride) -> ([Value; 2], Value) {
         let ends = stride.extremes().map(|offset| self.builder.math_with(Math::Add, stride.base, offset));
         let in_order = self.builder.math(Math::LessEqual, &ends);
         (ends, self.builder.math(Math::And, &[stride.holds, in_order]))

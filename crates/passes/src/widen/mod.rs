@@ -8,6 +8,7 @@ mod atomics;
 mod barriers;
 mod divergence;
 mod grid;
+mod guess;
 mod hoist;
 mod lanes;
 mod masks;

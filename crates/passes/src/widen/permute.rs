@@ -43,17 +43,23 @@ pub fn pick(builder: &mut Builder, vectors: &[Value], picks: &[Pick]) -> Value {
 /// For each lane, the one of the constant `entries` that its `index` names.
 pub fn look_up(lanes: &mut Lanes, entries: &[Value], index: Value) -> Value {
     let (count, ty) = (lanes.count, lanes.vector(lanes.builder.ty(entries[0]).shape().scalar));
-    let (builder, mut found) = (&mut lanes.builder, None);
-    for (part, start) in entries.chunks(count as usize).zip((0..).step_by(count as usize)) {
-        let padded: Values = part.iter().copied().cycle().take(count as usize).collect();
-        let vector = builder.construct(ty, &padded);
-        let here = builder.push(Op::Kernel(KernelOp::Shuffle), ty, &[vector, index]);
-        found = Some(found.map_or(here, |earlier| {
-            let is_earlier = builder.math_with(Math::Less, index, start);
-            builder.math(Math::Select, &[is_earlier, earlier, here])
-        }));
-    }
-    found.expect("a table has entries")
+    let padded = |part: &[Value]| {
+        let entries: Values = part.iter().copied().cycle().take(count as usize).collect();
+        lanes.builder.construct(ty, &entries)
+    };
+    let vectors: Values = entries.chunks(count as usize).map(padded).collect();
+    choose(&mut lanes.builder, &vectors, index)
+}
+
+/// For each lane, the one that its `index` names among the lanes of all `vectors`.
+pub fn choose(builder: &mut Builder, vectors: &[Value], index: Value) -> Value {
+    let ty = builder.ty(vectors[0]);
+    let shuffle = |builder: &mut Builder, vector| builder.push(Op::Kernel(KernelOp::Shuffle), ty, &[vector, index]);
+    vectors[1..].iter().zip(1..).fold(shuffle(builder, vectors[0]), |earlier, (&vector, number)| {
+        let here = shuffle(builder, vector);
+        let is_earlier = builder.math_with(Math::Less, index, number * ty.shape().rows);
+        builder.math(Math::Select, &[is_earlier, earlier, here])
+    })
 }
 
 fn permute(builder: &mut Builder, [first, second]: [Value; 2], positions: &[u32]) -> Value {

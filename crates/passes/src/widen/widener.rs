@@ -101,6 +101,7 @@ impl Widener<'_> {
                 Values::new()
             }
             Op::Kernel(KernelOp::Atomic(atomic)) => self.atomic(atomic, ty, &operands),
+            Op::Kernel(KernelOp::AnyLane) => smallvec![self.lanes.any(operands[0])],
             Op::Kernel(KernelOp::Shuffle) => smallvec![self.shuffle(operands[0], operands[1])],
             Op::Kernel(KernelOp::Combine(group, reduction)) => {
                 let cluster = self.lanes.builder.module.integer(operands[1]).expect("a cluster's size is constant");
