@@ -254,3 +254,26 @@ fn the_assembler_reads_the_disassembly_back() {
     let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     assert_eq!(Spirv::new(words, Vulkan1_2).text, spirv.text);
 }
+
+#[test]
+fn an_index_that_a_fixed_constant_puts_out_of_range_only_warns() {
+    let text = "#version 450
+        layout(constant_id = 0) const int N = 0;
+        layout(binding = 0) buffer B { vec2 pair; mat2 turn; float list[]; };
+        void main() { if (N > 0) list[N - 1] = pair[N - 1] + (pair * 2.0)[N + 2] + turn[N - 1].x + vec2(1, 2)[N - 1]; }";
+    for optimise in [false, true] {
+        let options = Options { specialization: Some(Vec::new()), optimise, ..Options::default() };
+        let compiled = texelc::compile_spirv(texelc::Source::new("a.comp", text), &options).unwrap();
+        assert_eq!(compiled.warnings.iter().map(|it| it.code).collect::<Vec<_>>(), [Code::OutOfRange; 5]);
+        texelc_tests::spirv::validate(&compiled.output, Vulkan1_0).unwrap();
+    }
+}
+
+#[test]
+fn an_index_that_folds_to_a_negative_number_is_valid() {
+    let text = "#version 450
+        layout(binding = 0) buffer B { int count; int list[]; };
+        void clear(int index) { if (count > 0) list[index] = 0; }
+        void main() { clear(-1); }";
+    Spirv::compile("a.comp", text, &optimised(Vulkan1_0)).assert_has(&i32::MAX.to_string());
+}

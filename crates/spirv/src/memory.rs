@@ -43,7 +43,15 @@ impl Emitter<'_> {
         if let &[root] = operands {
             return self.id(root);
         }
-        let id = self.simple(Spv::AccessChain, self.module[access].ty, operands, &[]);
+        let mut ids = self.ids_of(operands);
+        for (id, &index) in ids.iter_mut().zip(operands).skip(1) {
+            // Folding can leave a negative index in code that never runs. SPIR-V allows only one that is too large.
+            if self.module.integer(index).is_some_and(i64::is_negative) {
+                *id = self.uint(i32::MAX as u32);
+            }
+        }
+        let ty = self.ty(self.module[access].ty);
+        let id = self.op(Spv::AccessChain, ty, &ids);
         if let Some((dynamic, non_uniform)) = self.indexing_capabilities(access) {
             self.require(dynamic);
             if self.module[access].op == (Op::Access { non_uniform: true }) {
