@@ -3,6 +3,8 @@
 //! Drivers' own functions are exact to the last bit and mostly run lane by lane. These keep to Vulkan's precision table
 //! and flush subnormal numbers, as it allows. The coefficients are minimax fits, lowest power first.
 
+mod hyperbolic;
+
 use std::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use rustc_hash::FxHashMap;
@@ -87,6 +89,12 @@ fn name(op: Math) -> Option<&'static str> {
         Math::Acos => "quick_acos",
         Math::Atan => "quick_atan",
         Math::Atan2 => "quick_atan2",
+        Math::Sinh => "quick_sinh",
+        Math::Cosh => "quick_cosh",
+        Math::Tanh => "quick_tanh",
+        Math::Asinh => "quick_asinh",
+        Math::Acosh => "quick_acosh",
+        Math::Atanh => "quick_atanh",
         _ => return None,
     })
 }
@@ -128,7 +136,8 @@ fn define(builder: &mut Builder, op: Math, operands: &[Value]) -> Value {
             let one = builder.constant_like(x, 1);
             atan2(builder, x, one)
         }
-        _ => atan2(builder, x, last),
+        Math::Atan2 => atan2(builder, x, last),
+        _ => hyperbolic::define(builder, op, x),
     }
 }
 

@@ -82,6 +82,20 @@ fn trigonometry_is_far_within_vulkans_precision() {
 }
 
 #[test]
+fn hyperbolic_functions_keep_their_precision_near_zero() {
+    let small = || all_magnitudes().filter(|&x| x < 1.0).chain(evenly(-0.999, 0.999));
+    let growing = |x: f64, exact| (12.0 + 2.0 * x.abs()) * ulp(exact);
+    check(Math::Sinh, small().chain(evenly(-89.0, 89.0)), f64::sinh, growing);
+    check(Math::Cosh, small().chain(evenly(-89.0, 89.0)), f64::cosh, growing);
+    check(Math::Tanh, all_magnitudes().chain(evenly(-12.0, 12.0)), f64::tanh, |_, exact| 12.0 * ulp(exact));
+    check(Math::Asinh, all_magnitudes().chain(evenly(-4.0, 4.0)), f64::asinh, |_, exact| 16.0 * ulp(exact));
+    check(Math::Atanh, small(), f64::atanh, |_, exact| 16.0 * ulp(exact));
+    let from_one = all_magnitudes().filter(|&x| x >= 1.0).chain(evenly(1.0, 4.0));
+    check(Math::Acosh, from_one, f64::acosh, |_, exact| 1e-6 + 4.0 * ulp(exact));
+    assert!(evenly(0.0, 12.0).all(|x| evaluate(Math::Tanh, &[x]) <= 1.0));
+}
+
+#[test]
 fn special_values() {
     let (infinity, nan) = (f32::INFINITY, f32::NAN);
     let cases: &[(Math, &[f32], f32)] = &[
@@ -113,6 +127,15 @@ fn special_values() {
         (Math::Atan2, &[0.0, 0.0], 0.0),
         (Math::Atan2, &[0.0, -1.0], PI),
         (Math::Atan2, &[nan, 1.0], nan),
+        (Math::Sinh, &[-infinity], -infinity),
+        (Math::Cosh, &[0.0], 1.0),
+        (Math::Tanh, &[-infinity], -1.0),
+        (Math::Tanh, &[nan], nan),
+        (Math::Asinh, &[infinity], infinity),
+        (Math::Acosh, &[1.0], 0.0),
+        (Math::Acosh, &[0.5], nan),
+        (Math::Atanh, &[-1.0], -infinity),
+        (Math::Atanh, &[2.0], nan),
     ];
     for &(op, operands, expected) in cases {
         let result = evaluate(op, operands);
