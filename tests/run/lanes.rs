@@ -94,13 +94,20 @@ fn tables_division_and_whole_powers() {
             ((u32::MAX - i as u32) % (i as u32 * 50_000_000 + 1)) as i32
         }),
         ("round(pow(float(i % 9 - 4), 7.0))", |i| (i % 9 - 4).pow(7)),
+        ("upper(i - 40, 0x7654321 * 16)", |i| ((i64::from(i - 40) * 0x7654_3210) >> 32) as i32),
+        ("upper(uint(-i), 0x7654321u)", |i| ((u64::from(-i as u32) * 0x765_4321) >> 32) as i32),
+        ("round(1000 * tanh((i - 40) / 16.0))", |i| (1000.0 * (f64::from(i - 40) / 16.0).tanh()).round() as i32),
         ("one > 0 ? 100 / one + i : small[one + 9]", |i| 100 + i),
     ];
     let table = |(name, length): (&str, i32)| {
         format!("const int {name}[] = {{ {} }};\n", (0..length).map(|n| format!("{},", 3 * n)).collect::<String>())
     };
     let tables = [("small", 5), ("medium", 40), ("large", 80)].map(table).concat();
-    let declarations = format!("{tables}layout(binding = 0) buffer Out {{ int results[][{INVOCATIONS}]; }};");
+    let declarations = format!(
+        "{tables}layout(binding = 0) buffer Out {{ int results[][{INVOCATIONS}]; }};
+        int upper(int x, int y) {{ imulExtended(x, y, x, y); return x; }}
+        uint upper(uint x, uint y) {{ umulExtended(x, y, x, y); return x; }}"
+    );
     let body: String =
         cases.iter().enumerate().map(|(n, case)| format!("results[{n}][i] = int({});\n", case.0)).collect();
     let run = run(&declarations, &body).buffer("Out", &vec![0; cases.len() * INVOCATIONS]);
@@ -116,12 +123,15 @@ fn a_sample_at_a_texels_centre_is_that_texel_whatever_its_neighbours() {
     let texel = |i: usize| if i.is_multiple_of(2) { i as f32 + 0.1 } else { f32::INFINITY };
     let texels: Vec<f32> = (0..3 * INVOCATIONS).map(texel).collect();
     let declarations = "layout(binding = 0) uniform sampler2D t; layout(binding = 1) buffer Out { float results[]; };";
-    let run = run(declarations, "results[i] = texture(t, (vec2(i, one) + 0.5) / vec2(textureSize(t, 0))).r;")
+    // Every fourth invocation mixes two texels, of which one is infinite, beside others that must not.
+    let body = "results[i] = texture(t, (vec2(i + 0.25 * int(i % 4 == 1), one) + 0.5) / vec2(textureSize(t, 0))).r;";
+    let expected = |i: usize| if i % 4 == 1 { f32::INFINITY } else { texel(INVOCATIONS + i) };
+    let run = run(declarations, body)
         .image("t", ImageInfo::d2(Format::R32f, INVOCATIONS as u32, 3), &texels)
         .buffer("Out", &[0f32; INVOCATIONS]);
     for target in settled_targets() {
         let results = run.on(target).get::<f32>("Out");
-        active().for_each(|i| assert_eq!(results[i as usize], texel(INVOCATIONS + i as usize), "{i} on {target}"));
+        active().for_each(|i| assert_eq!(results[i as usize], expected(i as usize), "{i} on {target}"));
     }
 }
 

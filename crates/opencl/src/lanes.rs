@@ -67,6 +67,7 @@ impl Body<'_, '_> {
             {
                 divide_as_doubles(op, ty)
             }
+            Math::MulHigh if scalar.bits() == 32 => ("mul_hi", multiply_wide(ty)),
             _ => return None,
         };
         let params = list(["x", "y", "z"][..operands.len()].iter().map(|param| format!("{name} {param}")));
@@ -143,6 +144,16 @@ fn elementwise(builtin: &str, library: &str) -> String {
     // Oclgrind compiles to SPIR, and cannot run these.
     format!(
         "#if __has_builtin({builtin}) && !defined(__SPIR__)\nreturn {builtin}(x);\n#else\nreturn {library}(x);\n#endif"
+    )
+}
+
+/// PoCL's `mul_hi` adds up four products of 16 bits.
+fn multiply_wide(ty: Type) -> String {
+    let wide = numeric(ty.with_scalar(if ty.shape().scalar.is_signed() { Scalar::I64 } else { Scalar::U64 }));
+    format!(
+        "{wide} product = __builtin_convertvector(x, {wide}) * __builtin_convertvector(y, {wide});\n\
+         return __builtin_convertvector(product >> 32, {});",
+        numeric(ty)
     )
 }
 
