@@ -33,6 +33,7 @@ pub fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T, i32> {
     })
 }
 
+/// The error that reports a panic.
 pub fn internal_error(code: i32, panic: &(dyn Any + Send)) -> Error {
     let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
     Error::new(code, format!("internal error in texelc: {}", message.unwrap_or("a panic")))
@@ -55,6 +56,7 @@ pub unsafe fn list<'a, T>(count: u32, first: *const T) -> Result<&'a [T]> {
 
 /// What a function of OpenCL returns.
 pub trait Returned: Default {
+    /// What it returns if it fails with this code.
     fn failure(_code: i32) -> Self {
         Self::default()
     }
@@ -95,6 +97,11 @@ impl Reply {
         Reply { size, value, size_ret }
     }
 
+    /// How many items the caller has room for, if it wants any.
+    pub fn room<T>(self) -> Option<usize> {
+        (!self.value.is_null()).then_some(self.size / size_of::<T>())
+    }
+
     /// Announces an answer of `count` items, and gives their place if the caller wants them.
     pub fn reserve<T>(self, count: usize) -> Result<Option<*mut T>> {
         let (bytes, is_wanted) = (count * size_of::<T>(), !self.value.is_null());
@@ -116,6 +123,7 @@ impl Reply {
         self.list(&[value])
     }
 
+    /// Answers with a C string.
     pub fn text(self, text: impl AsRef<[u8]>) -> Result<()> {
         self.list(&[text.as_ref(), b"\0"].concat())
     }

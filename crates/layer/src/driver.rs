@@ -5,20 +5,38 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
 use std::ptr;
 
-use opencl_sys::CL_SUCCESS;
+use opencl_sys::{CL_SUCCESS, cl_image_format};
 
 use crate::chain::{chain, next};
 use crate::error::{Result, check};
 use crate::handles::*;
 
+/// What a driver may write an answer to.
+///
+/// # Safety
+///
+/// Any bytes of its size must be a value of the type.
+pub unsafe trait Plain: Copy {}
+
+macro_rules! plain {
+    ($($ty:ty),*) => {$(
+        // SAFETY: it consists of integers or pointers, with no padding.
+        unsafe impl Plain for $ty {}
+    )*};
+}
+
+plain! { u8, i32, u32, u64, usize, cl_image_format, Platform, Device, Context, Queue, Mem, Sampler }
+
 /// What a `clGet…Info` function answers for.
 pub trait Query: Copy {
+    /// That function's name.
     const FUNCTION: &str;
 
+    /// Calls it. The last three arguments must meet its rules.
     unsafe fn ask(self, name: u32, size: usize, value: *mut c_void, size_ret: *mut usize) -> i32;
 
-    /// `T` is plain data, of the type that the specification gives.
-    fn get<T: Copy>(self, name: u32) -> Result<T> {
+    /// `T` is the type that the specification gives.
+    fn get<T: Plain>(self, name: u32) -> Result<T> {
         let mut value = MaybeUninit::<T>::zeroed();
         // SAFETY: there is room for a `T`, and any bytes are one.
         unsafe {
@@ -27,7 +45,7 @@ pub trait Query: Copy {
         }
     }
 
-    fn list<T: Copy + Default>(self, name: u32) -> Result<Vec<T>> {
+    fn list<T: Plain + Default>(self, name: u32) -> Result<Vec<T>> {
         let mut bytes = 0;
         // SAFETY: the first call writes only the size, and the second has the room that it is told of.
         unsafe {

@@ -42,7 +42,7 @@ pub struct Text(*const c_char);
 
 impl Text {
     /// The string must outlive the text.
-    pub fn new(text: &CStr) -> Text {
+    pub unsafe fn new(text: &CStr) -> Text {
         Text(text.as_ptr())
     }
 

@@ -13,6 +13,7 @@ use crate::handles::*;
 
 pub type Function = Option<unsafe extern "system" fn()>;
 
+/// In the order of `cl_icd_dispatch`.
 #[derive(Clone)]
 pub struct Table(pub Box<[Function]>);
 

@@ -109,6 +109,8 @@ scenarios! {
     keeps_order_in_a_long_queue: LAUNCHES "long_queue";
     survives_a_failed_event: LAUNCHES "cancelled";
     serves_several_threads: LAUNCHES "threads";
+    keeps_launches_whole_in_a_shared_queue: LAUNCHES "shared_queue";
+    shares_an_image_between_threads: LAUNCHES "shared_image";
 }
 
 #[test]
@@ -128,8 +130,13 @@ fn stacks_with_another_layer() {
         let output = Run::scenario(&PROGRAMS, "sources").layers(layers).output();
         output.lines().filter(|line| line.starts_with("source: // Gen")).count()
     };
-    assert_eq!(sources(&[&COUNTING_LAYER, &LAYER]), 1, "a layer below sees the OpenCL C");
+    assert_eq!(sources(&[&COUNTING_LAYER, &LAYER]), 2, "a layer below sees the OpenCL C");
     assert_eq!(sources(&[&LAYER, &COUNTING_LAYER]), 0, "a layer above does not");
+}
+
+#[test]
+fn has_no_times_for_an_unfinished_launch_whatever_the_driver_says() {
+    Run::scenario(&LAUNCHES, "events").layers(&[&COUNTING_LAYER, &LAYER]).output();
 }
 
 #[test]
@@ -202,6 +209,14 @@ fn traces_calls_errors_builds_and_kernels() {
     };
     assert_eq!(timed("kernel"), ["main", "fill", "fill"]);
     assert_eq!(timed("build"), ["check GLSL", "write OpenCL C", "build OpenCL C", "check GLSL"]);
+}
+
+#[test]
+fn a_trace_that_cannot_grow_stays_whole() {
+    let limited = Run::of("sh").with(|command| command.args(["-c", "trap '' XFSZ; ulimit -f 1; exec clinfo --list"]));
+    let free = Run::of("clinfo").with(|command| command.arg("--list"));
+    let (some, all) = (limited.layered().trace().len(), free.layered().trace().len());
+    assert!(0 < some && some < all, "{some} of {all}");
 }
 
 #[test]

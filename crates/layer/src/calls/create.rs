@@ -24,34 +24,28 @@ unsafe extern "system" fn clCreateProgramWithSource(
     errcode_ret: *mut i32,
 ) -> Program {
     // SAFETY: the application passes so many strings, and lengths unless they are null.
-    let text = unsafe { source_bytes(count, strings, lengths) }.filter(|text| glsl::is_glsl(text.clone()));
+    let text = unsafe { source_strings(count, strings, lengths) }.and_then(|strings| glsl::join_if_glsl(&strings));
     let text = ours_or_pass!(text, clCreateProgramWithSource(context, count, strings, lengths, errcode_ret));
     // SAFETY: the caller's place for the code.
-    unsafe { object(errcode_ret, || glsl::Program::from_source(context, text.collect())) }
+    unsafe { object(errcode_ret, || glsl::Program::from_source(context, text)) }
 }
 
-/// The strings, end to end. `None` if the driver will refuse them.
-unsafe fn source_bytes(
+/// `None` if the driver will refuse them. The arguments must be the application's.
+unsafe fn source_strings<'a>(
     count: u32,
     strings: *const *const c_char,
     lengths: *const usize,
-) -> Option<impl Iterator<Item = u8> + Clone> {
-    // SAFETY: the caller's promise.
-    let (strings, lengths) =
-        unsafe { (list(count, strings).ok()?, list(if lengths.is_null() { 0 } else { count }, lengths)) };
-    let lengths = lengths.ok()?;
-    let bytes = move |(index, &string): (usize, &*const c_char)| {
-        // SAFETY: a string without a length ends in a zero.
-        let bytes = unsafe {
-            match lengths.get(index) {
-                None | Some(0) => CStr::from_ptr(string).to_bytes(),
-                Some(&length) => slice::from_raw_parts(string.cast(), length),
-            }
+) -> Option<Vec<&'a [u8]>> {
+    // SAFETY: the caller's promise. A string without a length ends in a zero.
+    unsafe {
+        let lengths = list(count, lengths).unwrap_or_default();
+        let bytes = |(index, &string): (usize, &*const c_char)| match lengths.get(index) {
+            _ if string.is_null() => None,
+            None | Some(0) => Some(CStr::from_ptr(string).to_bytes()),
+            Some(&length) => Some(slice::from_raw_parts(string.cast(), length)),
         };
-        // A length that comes from `sizeof` counts the zero.
-        bytes.iter().copied().take_while(|&byte| byte != 0)
-    };
-    strings.iter().all(|string| !string.is_null()).then(|| strings.iter().enumerate().flat_map(bytes))
+        list(count, strings).ok()?.iter().enumerate().map(bytes).collect()
+    }
 }
 
 unsafe extern "system" fn clCreateProgramWithBinary(

@@ -8,7 +8,8 @@ use opencl_sys::*;
 use super::ours_or_pass;
 use crate::boundary::{Reply, list, put, status};
 use crate::chain::next;
-use crate::error::{Result, ensure};
+use crate::driver::Query;
+use crate::error::{Result, check, ensure};
 use crate::glsl::{self, Commands, Enqueued, Request};
 use crate::handles::*;
 use crate::registry::{EarlierEvents, Held, KERNELS, LAUNCHES};
@@ -73,7 +74,8 @@ unsafe fn enqueue(
     let Enqueued { last, earlier } = kernel.enqueue(request, Commands::new(queue, wait_list))?;
     if !event.is_null() {
         // An empty range has a marker in the place of its kernel.
-        let (last, is_kernel_alone) = (last.into_handle(), earlier.is_empty() && !request.global.contains(&0));
+        let is_kernel_alone = earlier.is_empty() && !request.global.contains(&0);
+        let last = last.into_handle();
         // SAFETY: the caller's promise.
         unsafe { put(event, if is_kernel_alone { last } else { LAUNCHES.add(last, earlier.into()) }) };
     }
@@ -101,14 +103,17 @@ unsafe extern "system" fn clGetEventProfilingInfo(
     value: *mut c_void,
     size_ret: *mut usize,
 ) -> i32 {
-    // SAFETY: the caller's own arguments.
-    let ask = |event| unsafe { next().clGetEventProfilingInfo(event, name, size, value, size_ret) };
-    let is_early =
-        matches!(name, CL_PROFILING_COMMAND_QUEUED | CL_PROFILING_COMMAND_SUBMIT | CL_PROFILING_COMMAND_START);
-    match (ask(event), is_early.then(|| LAUNCHES.get(event)?.first().map(|first| **first)).flatten()) {
-        (CL_SUCCESS, Some(first)) => ask(first),
-        (code, _) => code,
-    }
+    let earlier = ours_or_pass!(LAUNCHES.get(event), clGetEventProfilingInfo(event, name, size, value, size_ret));
+    status(|| {
+        // NVIDIA's driver has times for a command that has not ended, although the specification forbids it.
+        let has_ended = event.get::<i32>(CL_EVENT_COMMAND_EXECUTION_STATUS)? == CL_COMPLETE;
+        ensure!(has_ended, CL_PROFILING_INFO_NOT_AVAILABLE, "the launch has not completed");
+        let is_early =
+            matches!(name, CL_PROFILING_COMMAND_QUEUED | CL_PROFILING_COMMAND_SUBMIT | CL_PROFILING_COMMAND_START);
+        let timed = earlier.first().filter(|_| is_early).map_or(event, |first| **first);
+        // SAFETY: the caller's room for an answer.
+        check("clGetEventProfilingInfo", unsafe { next().clGetEventProfilingInfo(timed, name, size, value, size_ret) })
+    })
 }
 
 /// A callback for a launch. The application may release the event and still ask about it in there.

@@ -7,7 +7,7 @@ use opencl_sys::*;
 use texelc::ir::kernel;
 
 use super::ours_or_pass;
-use super::program::built;
+use super::program::check_built;
 use crate::boundary::{Reply, object, put, status, unknown_query};
 use crate::chain::next;
 use crate::driver::Query;
@@ -44,15 +44,18 @@ unsafe extern "system" fn clCreateKernelsInProgram(
 ) -> i32 {
     let program = ours_or_pass!(PROGRAMS.get(handle), clCreateKernelsInProgram(handle, room, kernels, count_ret));
     status(|| {
-        built(&program)?;
+        check_built(&program)?;
         ensure!(kernels.is_null() || room > 0, CL_INVALID_VALUE, "there is no room for the kernel");
         // There is none if it differs between the devices.
         let kernel = glsl::Kernel::new(handle, program).ok();
-        // SAFETY: the caller's places for the results.
-        unsafe {
-            put(count_ret, kernel.is_some().into());
-            kernel.filter(|_| !kernels.is_null()).map_or(Ok(()), |kernel| kernel.register().map(|it| put(kernels, it)))
+        // SAFETY: the caller's place for the count.
+        unsafe { put(count_ret, kernel.is_some().into()) };
+        if let Some(kernel) = kernel.filter(|_| !kernels.is_null()) {
+            let handle = kernel.register()?;
+            // SAFETY: the caller has room for a kernel.
+            unsafe { put(kernels, handle) };
         }
+        Ok(())
     })
 }
 
@@ -165,31 +168,39 @@ macro_rules! sub_group_queries {
                 $function(handle, device, name, input_size, input, size, value, size_ret)
             );
             // SAFETY: the caller's room for an answer, and its input of so many bytes.
-            let (reply, input) = unsafe {
-                let has_input = !input.is_null() && input_size >= size_of::<usize>();
-                (Reply::new(size, value, size_ret), has_input.then(|| input.cast::<usize>().read_unaligned()))
-            };
-            status(|| kernel.executable_for_query(device).and_then(|_| sub_groups(&kernel, name, input, size, reply)))
+            let (reply, input) = unsafe { (Reply::new(size, value, size_ret), read_sizes(input_size, input)) };
+            status(|| {
+                kernel.executable_for_query(device)?;
+                sub_groups(&kernel, name, &input, reply)
+            })
         }
     )*};
 }
 
 sub_group_queries! { clGetKernelSubGroupInfo clGetKernelSubGroupInfoKHR }
 
-/// A shader's subgroups are its kernel's own, and not the driver's. `input` is the first number given.
-fn sub_groups(kernel: &glsl::Kernel, name: u32, input: Option<usize>, room: usize, reply: Reply) -> Result<()> {
+/// Empty unless `bytes` is what one to three sizes take. `first` is null or has so many bytes.
+unsafe fn read_sizes(bytes: usize, first: *const c_void) -> Vec<usize> {
+    let count = (1..=3).find(|count| count * size_of::<usize>() == bytes && !first.is_null()).unwrap_or(0);
+    // SAFETY: the caller's promise.
+    (0..count).map(|index| unsafe { first.cast::<usize>().add(index).read_unaligned() }).collect()
+}
+
+/// A shader's subgroups are its kernel's own, and not the driver's.
+fn sub_groups(kernel: &glsl::Kernel, name: u32, input: &[usize], reply: Reply) -> Result<()> {
     let (signature, width) = (kernel.signature(), kernel::Kernel::SUBGROUP_SIZE as usize);
     let count = signature.invocations().div_ceil(width);
     match (name, input) {
-        (CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, Some(_)) => reply.value(width),
-        (CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, Some(_)) | (CL_KERNEL_MAX_NUM_SUB_GROUPS, _) => reply.value(count),
+        (CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, [_, ..]) => reply.value(width),
+        (CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, [_, ..]) | (CL_KERNEL_MAX_NUM_SUB_GROUPS, _) => reply.value(count),
         (CL_KERNEL_COMPILE_NUM_SUB_GROUPS, _) => reply.value(0_usize),
-        (CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, Some(wanted)) => {
-            let (size, axes) =
-                (signature.group_size(), if room == 0 { 3 } else { (room / size_of::<usize>()).clamp(1, 3) });
+        (CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, &[wanted]) => {
+            // The room for the answer says how many dimensions it has.
+            let axes = reply.room::<usize>().map_or(3, |room| room.clamp(1, 3));
+            let size = signature.group_size();
             let exists = wanted == count && size[axes..].iter().all(|&length| length == 1);
             reply.list(&if exists { size } else { [0; 3] }[..axes])
         }
-        _ => unknown_query(name),
+        _ => Err(Error::new(CL_INVALID_VALUE, format!("there is no query {name:#x} with {} sizes", input.len()))),
     }
 }

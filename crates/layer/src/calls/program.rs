@@ -41,17 +41,17 @@ unsafe extern "system" fn clGetProgramInfo(
                 Reply::new(bytes.len(), places.add(index).read_unaligned().cast(), std::ptr::null_mut()).list(&bytes)
             })
         }
-        CL_PROGRAM_NUM_KERNELS => built(&program).and_then(|()| reply.value(1_usize)),
-        CL_PROGRAM_KERNEL_NAMES => built(&program).and_then(|()| reply.text(KERNEL_NAME)),
+        CL_PROGRAM_NUM_KERNELS => check_built(&program).and_then(|()| reply.value(1_usize)),
+        CL_PROGRAM_KERNEL_NAMES => check_built(&program).and_then(|()| reply.text(KERNEL_NAME)),
         CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
-            built(&program).and_then(|()| reply.value(CL_FALSE))
+            check_built(&program).and_then(|()| reply.value(CL_FALSE))
         }
         // SAFETY: the caller's own arguments.
         _ => check(Program::FUNCTION, unsafe { handle.ask(name, size, value, size_ret) }),
     })
 }
 
-pub fn built(program: &glsl::Program) -> Result<()> {
+pub fn check_built(program: &glsl::Program) -> Result<()> {
     ensure!(program.is_executable(), CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built");
     Ok(())
 }
@@ -69,7 +69,7 @@ unsafe extern "system" fn clGetProgramBuildInfo(
     // SAFETY: the caller's room for an answer.
     let reply = unsafe { Reply::new(size, value, size_ret) };
     status(|| {
-        let Build { status, options, log, binary, .. } = program.build(device)?;
+        let Build { status, options, log, binary, .. } = program.build_for(device)?;
         match name {
             CL_PROGRAM_BUILD_STATUS => reply.value(status),
             CL_PROGRAM_BUILD_OPTIONS => reply.text(options),

@@ -7,7 +7,7 @@ use texelc::limits;
 use super::device::Target;
 use super::image::Image;
 use super::signature::{Kind, Parameter};
-use crate::driver::Query;
+use crate::driver::{Plain, Query};
 use crate::error::{Error, Result, ensure};
 use crate::handles::{Context, Mem, Sampler};
 use crate::registry::{MEMORY, SAMPLERS};
@@ -45,7 +45,7 @@ impl Given {
         }
     }
 
-    fn handle<H: Copy>(&self) -> H {
+    fn handle<H: Plain>(&self) -> H {
         assert_eq!(self.0.len(), size_of::<H>());
         // SAFETY: these are as many bytes as a handle has, and any are one.
         unsafe { self.0.as_ptr().cast::<H>().read_unaligned() }
@@ -53,6 +53,7 @@ impl Given {
 }
 
 impl Bound {
+    /// Asks the driver what the argument is, and fails if that does not suit the parameter.
     pub fn new(parameter: &Parameter, given: &Given, target: &Target) -> Result<Bound> {
         match parameter.kind {
             Kind::Value { .. } => Ok(Bound::Value(given.0.clone())),
@@ -88,6 +89,7 @@ impl Bound {
     }
 }
 
+/// The error for an argument that is not what its parameter wants.
 pub fn fault(code: i32, parameter: &Parameter, wanted: &str) -> Error {
     Error::new(code, format!("`{}` needs {wanted}", parameter.full_name()))
 }

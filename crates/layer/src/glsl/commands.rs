@@ -13,6 +13,7 @@ pub struct Commands<'a> {
     events: Vec<Owned<Event>>,
 }
 
+/// The events of a launch.
 pub struct Enqueued {
     /// It completes when all have.
     pub last: Owned<Event>,

@@ -11,6 +11,7 @@ use crate::driver::Query;
 use crate::error::{Result, check, ensure};
 use crate::handles::{Context, Device, Platform};
 
+/// A device in a context.
 pub struct Target {
     pub context: Context,
     pub device: Device,

@@ -23,6 +23,7 @@ use crate::error::{self, Result, ensure};
 use crate::handles::{Kernel, Program, Text};
 use crate::trace;
 
+/// It lives as long as the build that made it, or a kernel of that build.
 pub struct Executable {
     pub unit: Unit,
     pub target: Target,
@@ -39,9 +40,11 @@ pub struct Choices {
     resources: Vec<Bound>,
     /// Whether an image has a format that only the driver can read.
     pub needs_native: bool,
+    /// Whether the range has an offset, or ends inside a group.
     pub has_window: bool,
 }
 
+/// The OpenCL C for one set of [`Choices`], as the driver has built it.
 pub struct Variant {
     pub interface: kernel::Kernel,
     /// For each of the interface's arguments.
@@ -54,8 +57,11 @@ pub struct Variant {
 /// Where an argument of the lowered kernel comes from.
 #[derive(Clone, Copy)]
 pub enum Origin {
+    /// The application's argument of this index, or a fact about it.
     Parameter(usize),
+    /// [`range::Range::window`]
     Window,
+    /// The number of groups.
     Groups,
 }
 
@@ -80,6 +86,7 @@ impl Executable {
         Ok(Executable { unit, target, usual, variants, scratch: Scratch::default() })
     }
 
+    /// Builds it if no launch has needed it before.
     pub fn variant(&self, choices: Choices) -> Result<Arc<Variant>> {
         if let Some(variant) = self.variants.lock().get(&choices) {
             return Ok(variant.clone());

@@ -16,6 +16,7 @@ use crate::error::{Error, Result, ensure};
 use crate::handles::{self, Context, Device};
 use crate::registry::{Held, KERNELS, PROGRAMS};
 
+/// What the application's `cl_kernel` stands for.
 pub struct Kernel {
     /// At least one. They go first: the driver may tell the application once the program's handle has gone.
     executables: Vec<Arc<Executable>>,
@@ -92,6 +93,7 @@ impl Kernel {
         found.ok_or_else(|| Error::new(CL_INVALID_DEVICE, "the kernel is not built for this device"))
     }
 
+    /// Checks a launch, and adds it to `commands`.
     pub fn enqueue(&self, request: &Request, commands: Commands) -> Result<Enqueued> {
         let is_ours = commands.queue.get::<Context>(CL_QUEUE_CONTEXT)? == self.program.program.context;
         ensure!(is_ours, CL_INVALID_CONTEXT, "the queue belongs to another context");

@@ -12,10 +12,11 @@ use super::executable::{Choices, Executable, Origin, Variant};
 use super::range::Range;
 use super::signature::{Kind, Parameter};
 use super::staging::Staging;
+use super::turn::{Scope, Turn};
 use crate::chain::next;
 use crate::driver::Owned;
 use crate::error::{Result, check};
-use crate::handles::{Kernel, Mem};
+use crate::handles::{Kernel, Mem, Queue};
 
 struct Launch<'a> {
     executable: &'a Executable,
@@ -25,6 +26,7 @@ struct Launch<'a> {
     range: Range,
 }
 
+/// Adds the launch to the queue of `commands`. `arguments` has one for each parameter.
 pub fn enqueue(executable: &Executable, arguments: &[Bound], range: Range, mut commands: Commands) -> Result<Enqueued> {
     if range.groups.contains(&0) {
         // SAFETY: it takes only the events.
@@ -34,6 +36,7 @@ pub fn enqueue(executable: &Executable, arguments: &[Bound], range: Range, mut c
     let launch = Launch { executable, parameters: &executable.unit.signature.parameters, arguments, range };
     // A launch has no error code for a failed build.
     let variant = executable.variant(launch.choices()).map_err(|error| error.with_code(CL_OUT_OF_RESOURCES))?;
+    let _turn = launch.wait_for_turn(commands.queue);
     let mut staging = Staging::new(executable);
     let ran = variant.with_kernel(|kernel| launch.run(&variant, kernel, &mut staging, &mut commands));
     let restored = staging.finish(ran.is_ok(), &mut commands);
@@ -41,6 +44,14 @@ pub fn enqueue(executable: &Executable, arguments: &[Bound], range: Range, mut c
 }
 
 impl<'a> Launch<'a> {
+    /// A launch without images is one command, and needs none.
+    fn wait_for_turn(&self, queue: Queue) -> Option<Turn> {
+        let target = &self.executable.target;
+        let scope = if target.maps_in_place { Scope::Context(target.context) } else { Scope::Queue(queue) };
+        let has_images = self.arguments.iter().any(|argument| matches!(argument, Bound::Image(_)));
+        if has_images { Turn::wait_for(scope) } else { None }
+    }
+
     fn choices(&self) -> Choices {
         let mut choices = Choices::default();
         choices.has_window = self.range.window.is_some();

@@ -15,6 +15,7 @@ mod range;
 mod signature;
 mod source;
 mod staging;
+mod turn;
 
 pub use binary::Binary;
 pub use commands::{Commands, Enqueued};
@@ -22,7 +23,7 @@ pub use kernel::Kernel;
 pub use options::{BuildOptions, LinkOptions};
 pub use program::{Build, Program, Step};
 pub use range::Request;
-pub use source::is_glsl;
+pub use source::join_if_glsl;
 
 /// The name of a shader's only kernel.
 pub const KERNEL_NAME: &str = "main";

@@ -27,6 +27,7 @@ const IGNORED: &[&str] = &[
 ];
 pub const EXACT_DIVISION: &str = "-cl-fp32-correctly-rounded-divide-sqrt";
 
+/// `docs/layer.md` has their spellings.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BuildOptions {
     pub defines: Vec<(String, String)>,

@@ -15,6 +15,7 @@ use crate::error::{Error, Result, ensure};
 use crate::handles::{self, Context, Device};
 use crate::registry::PROGRAMS;
 
+/// What the application's `cl_program` stands for.
 pub struct Program {
     pub context: Context,
     pub devices: Vec<Device>,
@@ -31,9 +32,11 @@ enum Origin {
 struct State {
     /// For each device.
     builds: Vec<Build>,
+    /// While there are any, it cannot be built again.
     kernels: usize,
 }
 
+/// The outcome of the latest build, compilation or link for one device.
 #[derive(Clone)]
 pub struct Build {
     pub status: cl_build_status,
@@ -69,7 +72,7 @@ impl Program {
         let (handle, devices) = blank(context, devices)?;
         ensure!(input.context == context, CL_INVALID_CONTEXT, "the input belongs to another context");
         let object =
-            |device| input.build(device).ok()?.binary.filter(|it| it.kind != CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+            |device| input.build_for(device).ok()?.binary.filter(|it| it.kind != CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
         let builds: Vec<_> = devices.into_iter().map(|device| (device, object(device))).collect();
         let is_compiled = builds.iter().any(|(_, binary)| binary.is_some());
         ensure!(is_compiled, CL_INVALID_OPERATION, "the input is no compiled object or library");
@@ -93,7 +96,7 @@ impl Program {
         if let Origin::Source(source) = &self.origin { source } else { &[] }
     }
 
-    pub fn build(&self, device: Device) -> Result<Build> {
+    pub fn build_for(&self, device: Device) -> Result<Build> {
         let index = position(&self.devices, device)?;
         Ok(self.state.lock().builds[index].clone())
     }
@@ -123,7 +126,7 @@ impl Program {
         for (index, binary) in self.begin(step, devices)? {
             let built = self.run_on(self.devices[index], step, binary.as_deref(), options).unwrap_or_else(|error| {
                 let (log, is_loaded) = (error.build_log(), matches!(self.origin, Origin::Binaries));
-                let code = step.spell(error.code);
+                let code = step.error_code(error.code);
                 outcome = Err(error.with_code(code));
                 Build { status: CL_BUILD_ERROR, log, ..Build::none(binary.filter(|_| is_loaded)) }
             });
@@ -171,6 +174,7 @@ impl Program {
 
     fn run_on(&self, device: Device, step: Step, loaded: Option<&Binary>, options: &str) -> Result<Build> {
         let parse = || BuildOptions::parse(options).map_err(|fault| Error::new(CL_INVALID_BUILD_OPTIONS, fault));
+        // A binary brings its own options. Those of the call only have to be valid.
         let (unit, options) = match (loaded.filter(|_| self.source().is_empty()), step) {
             (Some(binary), Step::Build) => (parse().and_then(|_| Unit::from_binary(binary))?, &*binary.options),
             (Some(binary), _) => (Unit::from_binary(binary)?, &*binary.options),
@@ -201,7 +205,7 @@ impl Build {
 
 impl Step<'_> {
     /// This step's code for what `clBuildProgram` would call `code`.
-    fn spell(self, code: i32) -> i32 {
+    fn error_code(self, code: i32) -> i32 {
         match (self, code) {
             (Step::Compile { .. }, CL_BUILD_PROGRAM_FAILURE) => CL_COMPILE_PROGRAM_FAILURE,
             (Step::Compile { .. }, CL_INVALID_BUILD_OPTIONS) => CL_INVALID_COMPILER_OPTIONS,

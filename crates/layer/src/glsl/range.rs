@@ -17,6 +17,7 @@ pub struct Request {
     pub local: Option<[usize; 3]>,
 }
 
+/// A request that suits its shader.
 pub struct Range {
     pub groups: [u32; 3],
     /// The bytes of the uniform that [`confine`] adds, if the launch needs it.

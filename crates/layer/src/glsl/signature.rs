@@ -10,6 +10,7 @@ use crate::error::{Error, Result, ensure};
 
 const MOST_PARAMETERS: usize = 1024;
 
+/// It must be the same on all the devices of a program.
 #[derive(Clone, PartialEq)]
 pub struct Signature {
     pub parameters: Vec<Parameter>,
@@ -25,6 +26,7 @@ pub struct Parameter {
     /// Of the variable or, if it has none, the block.
     pub name: String,
     pub element: Option<u32>,
+    /// The answer to `CL_KERNEL_ARG_TYPE_NAME`.
     pub type_name: String,
     pub kind: Kind,
     pub qualifiers: Qualifiers,
@@ -33,6 +35,7 @@ pub struct Parameter {
     declarations: Vec<Global>,
 }
 
+/// What the host passes for a parameter.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     /// `is_open` says that it ends in a runtime-sized array.
@@ -196,6 +199,7 @@ impl Parameter {
         self.declarations.contains(&global)
     }
 
+    /// Makes this stand for another declaration of the same memory too.
     fn join(&mut self, twin: Parameter) {
         if let (Kind::Buffer { least_bytes, is_open }, Kind::Buffer { least_bytes: bytes, is_open: open }) =
             (&mut self.kind, twin.kind)
@@ -204,6 +208,7 @@ impl Parameter {
         }
         self.qualifiers.readonly &= twin.qualifiers.readonly;
         self.usage.used |= twin.usage.used;
+        self.usage.written |= twin.usage.written;
         self.declarations.extend(twin.declarations);
     }
 

@@ -2,8 +2,19 @@
 
 use std::iter::Peekable;
 
+/// The strings that the application gave, end to end and in UTF-8, if they are GLSL.
+pub fn join_if_glsl(strings: &[&[u8]]) -> Option<Vec<u8>> {
+    let is_utf16 = matches!(strings.first()?, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    if is_utf16 {
+        return join_if_glsl(&[texelc::decode(&strings.concat()).as_bytes()]);
+    }
+    // A length that comes from `sizeof` counts the zero.
+    let text = strings.iter().flat_map(|string| string.iter().copied().take_while(|&byte| byte != 0));
+    is_glsl(text.clone()).then(|| text.collect())
+}
+
 /// Whether the text starts with `#version`, after a byte order mark, white space and comments. It reads no further.
-pub fn is_glsl(text: impl Iterator<Item = u8>) -> bool {
+fn is_glsl(text: impl Iterator<Item = u8>) -> bool {
     let mut text = text.peekable();
     let is_marked = text.next_if_eq(&0xEF).is_some();
     (!is_marked || text.by_ref().take(2).eq([0xBB, 0xBF]))
@@ -15,20 +26,27 @@ fn is_in_name(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
+/// The next byte that is neither white space nor in a comment.
 fn next_visible(text: &mut Peekable<impl Iterator<Item = u8>>) -> Option<u8> {
     loop {
-        let mut previous = 0;
-        let mut follows = |byte| std::mem::replace(&mut previous, byte);
         match text.next()? {
-            b'/' if text.next_if_eq(&b'*').is_some() => text.find(|&byte| (follows(byte), byte) == (b'*', b'/'))?,
-            b'/' if text.next_if_eq(&b'/').is_some() => text.find(|&byte| match (follows(byte), byte) {
-                (b'\\', _) | (b'\r', b'\n') => false,
-                _ => matches!(byte, b'\r' | b'\n'),
-            })?,
-            byte if byte.is_ascii_whitespace() => continue,
+            b'/' if text.next_if_eq(&b'*').is_some() => skip_through(text, |pair| pair == *b"*/"),
+            b'/' if text.next_if_eq(&b'/').is_some() => skip_through(text, ends_line),
+            byte if byte.is_ascii_whitespace() => {}
             byte => return Some(byte),
-        };
+        }
     }
+}
+
+/// Skips up to and with the first byte that is the end, in view of the byte before it.
+fn skip_through(text: &mut impl Iterator<Item = u8>, is_end: impl Fn([u8; 2]) -> bool) {
+    let mut previous = 0;
+    text.find(|&byte| is_end([std::mem::replace(&mut previous, byte), byte]));
+}
+
+/// A backslash continues the line, through both bytes of a CRLF.
+fn ends_line(pair: [u8; 2]) -> bool {
+    matches!(pair, [_, b'\r' | b'\n']) && !matches!(pair, [b'\\', _] | [b'\r', b'\n'])
 }
 
 /// The text to compile. To defeat drivers' caches, pyopencl's appends a line of OpenCL C to every source.

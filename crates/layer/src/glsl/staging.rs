@@ -34,6 +34,7 @@ struct Spare {
     queue: Queue,
 }
 
+/// The images that one launch has turned into buffers so far.
 pub struct Staging<'a> {
     executable: &'a Executable,
     staged: Vec<Staged<'a>>,
@@ -61,12 +62,12 @@ impl<'a> Staging<'a> {
         is_written: bool,
         commands: &mut Commands,
     ) -> Result<Mem> {
+        let fits = image.bytes() as u64 <= limits::RESOURCE_BYTES;
+        ensure!(fits, CL_INVALID_IMAGE_SIZE, "an image in buffer form must be smaller than 2 GiB");
         let earlier = self.staged.iter().find(|staged| staged.image.memory == image.memory);
         if let Some(buffer) = image.buffer.or_else(|| earlier?.buffer.as_deref().copied()) {
             return Ok(buffer);
         }
-        let fits = image.bytes() as u64 <= limits::RESOURCE_BYTES;
-        ensure!(fits, CL_INVALID_IMAGE_SIZE, "an image in buffer form must be smaller than 2 GiB");
         let mut staged = Staged { image, parameter, is_written, mapping: None, buffer: None };
         let result = match can_map(&self.executable.target, image)? && is_mapping_cheaper(image)? {
             true => staged.map(&self.executable.target, commands),

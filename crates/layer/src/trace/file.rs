@@ -27,6 +27,7 @@ pub struct TraceFile {
 #[derive(Clone, Copy)]
 pub struct Track(u32);
 
+/// Something that took time.
 pub struct Slice<'a> {
     pub name: &'a str,
     pub category: &'a str,
@@ -88,12 +89,22 @@ impl TraceFile {
         let text = format!(",\n{record}{END}");
         let mut slot = self.file.lock();
         let Some(file) = slot.as_mut() else { return };
-        if let Err(error) = file.seek(SeekFrom::End(-(END.len() as i64))).and_then(|_| file.write_all(text.as_bytes()))
-        {
+        if let Err(error) = replace_end(file, &text) {
             complain(&self.path, &error);
             *slot = None;
         }
     }
+}
+
+/// Writes `text` over the closing brackets. If that fails, as on a full disk, it puts them back.
+fn replace_end(file: &mut File, text: &str) -> io::Result<()> {
+    let end = file.seek(SeekFrom::End(-(END.len() as i64)))?;
+    file.write_all(text.as_bytes()).or_else(|error| {
+        file.seek(SeekFrom::Start(end))?;
+        file.write_all(END.as_bytes())?;
+        file.set_len(end + END.len() as u64)?;
+        Err(error)
+    })
 }
 
 /// The application goes on without its trace.

@@ -1,4 +1,5 @@
 // Another layer. It prints how each source starts, and at exit how many references are left.
+// Like NVIDIA's driver, it gives times for a command that has not ended.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <stdatomic.h>
@@ -48,6 +49,9 @@ ENQUEUES(clEnqueueCopyImageToBuffer, , (cl_command_queue q, cl_mem i, cl_mem b, 
          q, i, b, o, r, at)
 ENQUEUES(clEnqueueCopyBufferToImage, , (cl_command_queue q, cl_mem b, cl_mem i, size_t at, Sizes o, Sizes r, ORDER),
          q, b, i, at, o, r)
+
+COUNT(cl_int, clGetEventProfilingInfo, if (made == CL_PROFILING_INFO_NOT_AVAILABLE) made = CL_SUCCESS,
+      (cl_event e, cl_profiling_info name, size_t n, void *value, size_t *size), e, name, n, value, size)
 
 static void report(void) { printf("left: %ld references, %ld mappings\n", references, mappings); }
 

@@ -181,12 +181,49 @@ static void *add_often(void *program) {
     return NULL;
 }
 
+// Runs `work` on four threads at once.
+static void in_parallel(void *(*work)(void *), void *argument) {
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) OK(pthread_create(threads + i, NULL, work, argument));
+    for (int i = 0; i < 4; i++) OK(pthread_join(threads[i], NULL));
+}
+
 static void threads(void) {
     cl_program program = built(program_of(SUM_SHADER), NULL);
-    pthread_t threads[4];
-    for (int i = 0; i < 4; i++) OK(pthread_create(threads + i, NULL, add_often, program));
-    for (int i = 0; i < 4; i++) OK(pthread_join(threads[i], NULL));
+    in_parallel(add_often, program);
     OK(clReleaseProgram(program));
+}
+
+static void *launch_often(void *kernel) {
+    for (int i = 0; i < 500; i++) OK(launch(kernel, 2, NULL, SIZES(8, 4), NULL));
+    return NULL;
+}
+
+// A queue that runs in order runs each launch whole, whichever thread it comes from.
+static void shared_queue(void) {
+    cl_kernel sum = kernel_of(SUM_SHADER, NULL);
+    cl_mem total = image_of(CL_MEM_HOST_NO_ACCESS, R32UI, 8, 4, 0);
+    OK(SET(sum, 0, image_of(0, R32UI, 8, 4, 1)) | SET(sum, 1, total));
+    in_parallel(launch_often, sum);
+    EXPECT(texel_of(total, 7, 3), 2000);
+}
+
+static void *add_in_own_queue(void *kernel) {
+    cl_command_queue own = MAKE(clCreateCommandQueue, context, device, 0);
+    cl_kernel sum = MAKE(clCloneKernel, kernel);
+    cl_mem total = image_of(0, R32UI, 8, 4, 0);
+    OK(SET(sum, 1, total));
+    for (int i = 0; i < 500; i++) OK(clEnqueueNDRangeKernel(own, sum, 2, NULL, SIZES(8, 4), NULL, 0, NULL, NULL));
+    OK(clFinish(own));
+    EXPECT(texel_of(total, 7, 3), 500);
+    return NULL;
+}
+
+// All read one image, which the layer maps for each launch.
+static void shared_image(void) {
+    cl_kernel sum = kernel_of(SUM_SHADER, NULL);
+    OK(SET(sum, 0, image_of(0, R32UI, 8, 4, 1)));
+    in_parallel(add_in_own_queue, sum);
 }
 
 static void use_and_release(cl_program program) {
@@ -237,4 +274,4 @@ static void traced(void) {
     _Exit(0);
 }
 
-SCENARIOS(wrong_arguments, ranges, events, long_queue, cancelled, threads, lifetimes, traced)
+SCENARIOS(wrong_arguments, ranges, events, long_queue, cancelled, threads, shared_queue, shared_image, lifetimes, traced)

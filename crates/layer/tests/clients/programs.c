@@ -1,4 +1,6 @@
 // Making, building and describing programs and kernels.
+#include <uchar.h>
+
 #include "host.h"
 
 #define VALUE_SHADER(before) \
@@ -24,6 +26,11 @@ static void sources(void) {
     cl_program program = MAKE(clCreateProgramWithSource, context, 3, parts, lengths);
     MENTIONS(ASK_TEXT(clGetProgramInfo, program, CL_PROGRAM_SOURCE), "caf\xE9\r\n/* a */ #version 450\n");
     EXPECT(first_word(main_of(built(program, "-D VALUE=7"))), 7);
+
+    static const char16_t from_windows[] = u"\uFEFF// caf\u00E9\r\n" VALUE_SHADER("");
+    const char *wide = (const char *)from_windows;
+    program = MAKE(clCreateProgramWithSource, context, 1, &wide, SIZES(sizeof from_windows));
+    EXPECT(first_word(main_of(built(program, "-D VALUE=8"))), 8);
 
     cl_program plain = built(program_of("// #version 450\nkernel void fill(global uint *p) { *p = 9; }"), NULL);
     EXPECT(first_word(MAKE(clCreateKernel, plain, "fill")), 9);
@@ -185,11 +192,16 @@ static void queries(void) {
     OK(clGetKernelWorkGroupInfo(kernel, NULL, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof size, size, NULL));
     HOLDS(size[0] == 16 && size[1] == 4 && size[2] == 1);
     EXPECT(ASK(size_t, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_WORK_GROUP_SIZE), 64);
-    EXPECT(ASK(cl_ulong, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE), 256);
+    // It includes what the driver needs for itself, which is 16 bytes on NVIDIA's.
+    cl_ulong local_bytes = ASK(cl_ulong, clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE);
+    HOLDS(local_bytes >= 256 && local_bytes < 512);
 
     kernel = kernel_of(VALUE_SHADER("#extension GL_KHR_shader_subgroup_basic : require\n"), "-DVALUE=gl_SubgroupSize");
     cl_kernel_sub_group_info width = CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE;
     EXPECT(ASK(size_t, clGetKernelSubGroupInfo, kernel, device, width, sizeof(size_t), SIZES(8)), first_word(kernel));
+    EXPECT(clGetKernelSubGroupInfo(kernel, device, width, 12, SIZES(8), 0, NULL, NULL), CL_INVALID_VALUE);
+    cl_kernel_sub_group_info fitting = CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT;
+    EXPECT(ASK(size_t, clGetKernelSubGroupInfo, kernel, device, fitting, sizeof(size_t), SIZES(1)), 8);
 }
 
 static void several_devices(void) {
