@@ -23,7 +23,7 @@ impl Emitter<'_> {
             return self.relayout(stored, source.ty, source.layout, None);
         }
         let temporary = self.temporary(source.ty);
-        self.copy(temporary, source, &mut { SPIRV_COPY_PIECES });
+        self.copy_in_pieces(temporary, source);
         self.load_raw(temporary)
     }
 
@@ -34,7 +34,7 @@ impl Emitter<'_> {
         }
         let temporary = self.temporary(target.ty);
         self.store_raw(temporary, value);
-        self.copy(target, temporary, &mut { SPIRV_COPY_PIECES });
+        self.copy_in_pieces(target, temporary);
     }
 
     fn temporary(&mut self, ty: Type) -> Place {
@@ -83,6 +83,11 @@ impl Emitter<'_> {
             parts.push(self.relayout(extracted, part, from, to));
         }
         self.op(Spv::CompositeConstruct, result, &parts)
+    }
+
+    fn copy_in_pieces(&mut self, target: Place, source: Place) {
+        let mut pieces_left = SPIRV_COPY_PIECES;
+        self.copy(target, source, &mut pieces_left);
     }
 
     fn copy(&mut self, target: Place, source: Place, pieces_left: &mut u32) {

@@ -113,7 +113,10 @@ impl Listing {
         let id = instruction.result_id.unwrap_or(0);
         let name = match (instruction.class.opcode, &instruction.operands[..]) {
             (Op::Name, [IdRef(target), LiteralString(name)]) => return self.set_name(*target, name),
-            (Op::ExtInstImport, [LiteralString(name)]) if name == "GLSL.std.450" => return self.glsl_set = Some(id),
+            (Op::ExtInstImport, [LiteralString(name)]) if name == "GLSL.std.450" => {
+                self.glsl_set = Some(id);
+                return;
+            }
             (Op::TypeVoid, _) => "void".into(),
             (Op::TypeBool, _) => "bool".into(),
             (Op::TypeInt, &[LiteralBit32(bits), LiteralBit32(0)]) => self.scalar(id, ScalarKind::Unsigned, bits),

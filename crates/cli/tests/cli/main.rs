@@ -5,6 +5,8 @@ mod compile;
 mod explain;
 #[cfg(unix)]
 mod files;
+#[cfg(unix)]
+mod manual;
 mod pipeline;
 mod run;
 
