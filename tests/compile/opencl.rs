@@ -214,6 +214,8 @@ fn only_what_is_used_is_refused_and_at_its_line() {
         ("index = textureSize(material.albedo, 0).x;", Code::Target),
         ("index = textureSize(many[index], 0).x;", Code::Limit),
         ("float huge[1 << 20]; index = int(huge[index]);", Code::Limit),
+        ("debugPrintfEXT(\"%.51x\", index);", Code::Limit),
+        ("debugPrintfEXT(\"%-99999999999d\", index);", Code::Limit),
     ];
     for (statement, code) in cases {
         let text = |body| format!("{declarations}\nvoid refused() {{ {statement} }}\nvoid main() {{ {body} }}");

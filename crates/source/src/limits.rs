@@ -104,6 +104,10 @@ limits! {
         KERNEL_INDEXED_RESOURCES: u32 = 256;
         /// Globals passed by all calls together, since OpenCL C has no global variables
         KERNEL_PASSED_GLOBALS: usize = 1 << 21;
+        /// The width of a conversion in `debugPrintfEXT`
+        PRINTED_WIDTH: u32 = 255;
+        /// Its precision. PoCL writes the digits to a buffer of 64 bytes, unchecked
+        PRINTED_PRECISION: u32 = 50;
         /// Instructions once all calls are inlined, for `--tune cpu` and the `cpu` device
         WIDENED_INSTRUCTIONS: usize = 100_000;
         /// Scalars in an array or struct that is copied as a whole, for `--tune cpu` and the `cpu` device

@@ -44,7 +44,7 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Kernel, Vec<Diagn
     }
     let elements = descriptors::split_arrays(module, options).map_err(|error| vec![error])?;
     // What the later steps add is legal as it stands, so it needs none of this step's precautions.
-    print::normalise_formats(module);
+    print::normalise_formats(module).map_err(|error| vec![error])?;
     barriers::split_off_fences(module);
     arithmetic::lower(module);
     variables::lower(module);

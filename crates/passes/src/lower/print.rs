@@ -1,11 +1,16 @@
 //! Turns the format strings of `debugPrintfEXT` into ones that C's `printf` takes, whatever the arguments are.
 
 use texelc_ir::{Builder, Module, Op, Scalar, Type, Value, Values};
+use texelc_source::limits::{PRINTED_PRECISION, PRINTED_WIDTH};
+use texelc_source::{Code, Diagnostic};
 
 use super::build::{operands, rewrite_all};
 
+const FLAGS: [char; 4] = ['-', '+', ' ', '#'];
+
 /// Afterwards a message is one line, and each conversion takes one scalar of just its type.
-pub fn normalise_formats(module: &mut Module) {
+pub fn normalise_formats(module: &mut Module) -> Result<(), Diagnostic> {
+    let mut too_long = None;
     rewrite_all(module, |builder, instruction| {
         let Op::Print(text) = builder.module[instruction].op else { return None };
         let (original, mut values) = (builder.module.texts[text].clone(), operands(builder, instruction).into_iter());
@@ -19,6 +24,9 @@ pub fn normalise_formats(module: &mut Module) {
                 format += "%%";
                 continue;
             };
+            if !conversion.is_within_limits() {
+                too_long.get_or_insert(builder.span);
+            }
             let parts =
                 components(builder, value).into_iter().map(|part| conversion.apply(builder, part, &mut scalars));
             format += &parts.collect::<Vec<_>>().join(", ");
@@ -31,6 +39,12 @@ pub fn normalise_formats(module: &mut Module) {
         let text = builder.module.texts.push(format);
         Some(builder.effect(Op::Print(text), &scalars))
     });
+    too_long.map_or(Ok(()), |span| {
+        let message = format!(
+            "a kernel prints with a width of at most {PRINTED_WIDTH} and a precision of at most {PRINTED_PRECISION}"
+        );
+        Err(Diagnostic::error(Code::Limit, span, message))
+    })
 }
 
 fn components(builder: &mut Builder, value: Value) -> Values {
@@ -52,7 +66,7 @@ struct Conversion<'a> {
 impl Conversion<'_> {
     /// Reads what follows a `%`. The size of a vector and the width of a number are skipped: the argument has them.
     fn parse(text: &str) -> Option<(Conversion<'_>, &str)> {
-        let after_flags = text.trim_start_matches(['-', '+', ' ', '#']);
+        let after_flags = text.trim_start_matches(FLAGS);
         let after_width = after_flags.trim_start_matches(|c: char| c.is_ascii_digit());
         let after_style = after_width
             .strip_prefix('.')
@@ -68,6 +82,13 @@ impl Conversion<'_> {
             ('p', _) => Some((Conversion { style, letter: 'x' }, letters.as_str())),
             _ => Some((Conversion { style, letter }, letters.as_str())),
         }
+    }
+
+    fn is_within_limits(&self) -> bool {
+        let numbers = self.style.trim_start_matches(FLAGS);
+        let (width, precision) = numbers.split_once('.').unwrap_or((numbers, ""));
+        let fits = |digits: &str, limit| digits.is_empty() || digits.parse().is_ok_and(|number: u32| number <= limit);
+        fits(width, PRINTED_WIDTH) && fits(precision, PRINTED_PRECISION)
     }
 
     /// Adds `scalar` to `arguments` in the type that C expects, and gives C's spelling of the conversion.
