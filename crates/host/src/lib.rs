@@ -107,7 +107,9 @@ impl Answers {
             self.is_pocl() && self.version.starts_with("OpenCL 3") && kernel.arguments.iter().any(is_native_image);
         let version = if needs_3 || kernel.needs.read_write_images { "3.0" } else { "1.2" };
         // Without `-w`, PoCL counts its warnings on standard error.
-        format!("-w -cl-std=CL{version}")
+        let options = format!("-w -cl-std=CL{version}");
+        // In Oclgrind's optimised code a true lane of a vector converts to 255, which takes indices out of range.
+        if self.platform == "Oclgrind" { options + " -cl-opt-disable" } else { options }
     }
 }
 
