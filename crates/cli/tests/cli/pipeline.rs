@@ -98,3 +98,15 @@ fn text_that_is_not_json_is_quoted() {
         project.assert_fails("run a.json", 1, message);
     }
 }
+
+#[test]
+fn passes_share_a_shader_and_its_findings() {
+    let project = project();
+    let pass = r#"{ "shader": "step.comp" }"#;
+    project.write("a.json", format!(r#"{{ "include": ["lib"], "passes": [{pass}, {pass}] }}"#));
+    let outcome = project.run("run a.json --in In=words.bin --out Out=out.bin --check");
+    let findings = outcome.stderr.matches("warning: out-of-range").count();
+    let of_one_pass = project.run("run step.comp -I lib --in In=words.bin --check").stderr;
+    assert!(findings > 0 && outcome.stderr == of_one_pass, "{}", outcome.stderr);
+    assert_eq!(project.read("out.bin"), bytemuck::cast_slice::<u32, u8>(&[20, 40, 60]));
+}
