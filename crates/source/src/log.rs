@@ -40,6 +40,11 @@ impl Log {
         self.errors > limits::DIAGNOSTICS
     }
 
+    /// Whether one more warning would be shown.
+    pub fn takes_warnings(&self) -> bool {
+        self.warnings <= limits::DIAGNOSTICS
+    }
+
     /// The diagnostics, in the order in which they were pushed.
     pub fn into_vec(self) -> Vec<Diagnostic> {
         self.list

@@ -153,6 +153,8 @@ impl Preprocessor<'_> {
             ("all", _) => return self.unexpected(behaviour, "`warn` or `disable` after `all`"),
             (text, behaviour @ ("require" | "enable" | "warn" | "disable")) => match Extension::from_name(text) {
                 Some(extension) => extension.with_implied(),
+                // Compiling goes on after any number of warnings, and the search for a similar name is slow.
+                None if behaviour != "require" && !self.log.takes_warnings() => return Ok(()),
                 None => {
                     let diagnostic = if behaviour == "require" { Diagnostic::error } else { Diagnostic::warning };
                     let message = format!("the extension `{text}` is not supported");
