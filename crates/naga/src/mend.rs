@@ -1,16 +1,17 @@
 //! Corrects what naga's reader makes of our SPIR-V, and turns the marks that the passes left into what they stand for.
 
 use naga::{
-    Arena, ArraySize, AtomicFunction, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, ImageClass,
-    ImageQuery, Literal, Module, Span, Statement, StorageAccess, Type, TypeInner,
+    Arena, ArraySize, AtomicFunction, BinaryOperator, Binding, Block, Expression, Function, GlobalVariable, Handle,
+    ImageClass, ImageQuery, Literal, Module, Sampling, ShaderStage, Span, Statement, StorageAccess, Type, TypeInner,
 };
-use texelc_ir::AtomicOp;
+use texelc_ir::{self as ir, AtomicOp, Space};
 use texelc_passes::adapt::{IMAGE_ATOMICS, VOTE};
 
 /// A larger constant is written once, under a name.
 const MAX_UNNAMED_BYTES: u32 = 256;
 
-pub fn mend(module: &mut Module, group_size_ids: [Option<u32>; 3]) {
+/// `module` is what the reader has made of `shader`.
+pub fn mend(module: &mut Module, shader: &ir::Module, group_size_ids: [Option<u32>; 3]) {
     let mut functions = module.functions.take();
     for (_, function) in functions.iter_mut() {
         mend_expressions(function, module);
@@ -23,6 +24,7 @@ pub fn mend(module: &mut Module, group_size_ids: [Option<u32>; 3]) {
     }
     module.functions = functions;
     pass_inputs(module);
+    restore_sampling(module, shader);
     override_group_size(module, group_size_ids);
     name_tables(module);
 }
@@ -192,6 +194,35 @@ fn pass_inputs(module: &mut Module) {
             let input = input.map(|index| Expression::FunctionArgument(index as u32));
             arguments.extend(input.map(|input| entry.expressions.append(input, Span::UNDEFINED)));
         }
+    }
+}
+
+/// The reader forgets `centroid` and `sample`, unless `noperspective` stands with them.
+fn restore_sampling(module: &mut Module, shader: &ir::Module) {
+    let restore = |binding: &mut Option<Binding>, space: Space| {
+        let Some(Binding::Location { location, sampling, .. }) = binding else { return };
+        let is_there = |data: &&ir::GlobalData| data.space == space && data.interface.location == Some(*location);
+        match shader.globals.values().find(is_there).map(|data| data.interface.sampling) {
+            Some(ir::Sampling::Centroid) => *sampling = Some(Sampling::Centroid),
+            Some(ir::Sampling::Sample) => *sampling = Some(Sampling::Sample),
+            Some(ir::Sampling::Center) | None => {}
+        }
+    };
+    let entry = &mut module.entry_points[0];
+    match (entry.stage, &mut entry.function.result) {
+        (ShaderStage::Fragment, _) => {
+            entry.function.arguments.iter_mut().for_each(|input| restore(&mut input.binding, Space::Input));
+        }
+        (ShaderStage::Vertex, Some(outputs)) => {
+            let mut ty = module.types[outputs.ty].clone();
+            if let TypeInner::Struct { members, .. } = &mut ty.inner {
+                members.iter_mut().for_each(|output| restore(&mut output.binding, Space::Output));
+            }
+            if ty != module.types[outputs.ty] {
+                module.types.replace(outputs.ty, ty);
+            }
+        }
+        _ => {}
     }
 }
 

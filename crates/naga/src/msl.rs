@@ -1,5 +1,7 @@
 //! Writes MSL.
 
+use std::collections::HashSet;
+
 use naga::back::msl::{self, BindSamplerTarget, BindTarget, EntryPointResources};
 use naga::{
     AddressSpace, ArraySize, GlobalVariable, ImageClass, MemoryDecorations, Module, ResourceBinding, Scalar,
@@ -42,6 +44,7 @@ pub fn write(Validated { module, info }: &Validated, shader: &ir::Module, resour
         .map(|it| Binding { set: it.group, binding: it.binding })
         .collect();
     let buffer_sizes = (!buffers.is_empty()).then_some(BufferSizes { slot, buffers });
+    let source = if resources.rereads_images { fence_texture_writes(&source) } else { source };
     Some(Text {
         source: declare_shared_inside(&source)?,
         entry_point: written.entry_point_names.pop()?.ok()?,
@@ -63,6 +66,17 @@ fn declare_shared_inside(source: &str) -> Option<String> {
     Some(format!("{before}{kept}) {{\n{shared}{body}"))
 }
 
+/// Metal lets a thread read back its own write to a texture only after a fence, which naga leaves out.
+fn fence_texture_writes(source: &str) -> String {
+    let name_of_param = |rest| str::split(rest, [',', ' ', '\n']).next();
+    let readable: HashSet<&str> = source.split("access::read_write> ").skip(1).filter_map(name_of_param).collect();
+    let with_fence = |line: &str| match line.split_once(".write(") {
+        Some((texture, _)) if readable.contains(texture.trim_start()) => format!("{line}{texture}.fence();\n"),
+        _ => line.to_owned(),
+    };
+    source.split_inclusive('\n').map(with_fence).collect()
+}
+
 fn is_runtime_sized(module: &Module, global: &GlobalVariable) -> bool {
     let TypeInner::Struct { members, .. } = &module.types[global.ty].inner else { return false };
     let last = members.last().map(|member| &module.types[member.ty].inner);
@@ -70,6 +84,7 @@ fn is_runtime_sized(module: &Module, global: &GlobalVariable) -> bool {
         && matches!(last, Some(TypeInner::Array { size: ArraySize::Dynamic, .. }))
 }
 
+/// The version of MSL that naga must be told of, so that it writes all that the module has.
 fn least_version(module: &Module) -> (u8, u8) {
     let of_type = module.types.iter().map(|(_, ty)| match ty.inner {
         TypeInner::Image { class: ImageClass::Storage { access, .. }, .. }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use naga::compact::{KeepUnused, compact};
 use naga::front::spv;
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Scalar, Type, TypeInner};
 use spirv::Op;
 use texelc_ir::{Module, Span};
@@ -18,10 +18,10 @@ const HEADER_WORDS: usize = 5;
 pub fn read(module: &Module, options: &Options) -> Result<Validated, Vec<Diagnostic>> {
     let words = emit(module, options, None)?;
     check_size(&words, module)?;
-    validate(&words, options).or_else(|_| {
+    validate(&words, module, options).or_else(|_| {
         // Lines cost time and naga's reader chokes on some, so they are written only to explain a failure.
         let (words, lines) = strip_lines(&emit(module, options, Some(options.sources))?);
-        validate(&words, options).map_err(|position| {
+        validate(&words, module, options).map_err(|position| {
             let line = lines.iter().rfind(|line| line.position <= position);
             let span = line.and_then(|line| first_span_on(line, module, options.sources));
             let what = if span.is_some() { "this line" } else { "this shader" };
@@ -56,8 +56,8 @@ fn check_size(words: &[u32], module: &Module) -> Result<(), Vec<Diagnostic>> {
     Err(vec![Diagnostic::error(Code::Limit, module[module.entry].span, message).with_help(help)])
 }
 
-/// An error is the position of the word at fault, or zero.
-fn validate(words: &[u32], options: &Options) -> Result<Validated, usize> {
+/// Reads, mends and validates the `words` of `shader`. An error is the position of the word at fault, or zero.
+fn validate(words: &[u32], shader: &Module, options: &Options) -> Result<Validated, usize> {
     let reading = spv::Options {
         adjust_coordinate_space: options.flip_y,
         strict_capabilities: false,
@@ -71,19 +71,22 @@ fn validate(words: &[u32], options: &Options) -> Result<Validated, usize> {
     let validated = without_panic(|| {
         let mut module = spv::Frontend::new(stream, &reading).parse().ok()?;
         position.set(0);
-        mend::mend(&mut module, options.group_size_ids);
-        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-        let mut validate = |module: &naga::Module| {
-            let narrowest =
-                |error: Box<naga::WithSpan<_>>| error.spans().filter_map(|(span, _)| span.to_range()).last();
-            validator.validate(module).map_err(|error| position.set(narrowest(error).map_or(0, |it| it.start / 4))).ok()
-        };
+        mend::mend(&mut module, shader, options.group_size_ids);
+        let validate = |module: &naga::Module| run_validator(module).map_err(|fault| position.set(fault)).ok();
         // Compacting takes a valid module for granted.
         validate(&module)?;
         remove_unused(&mut module);
         Some(Validated { info: validate(&module)?, module })
     });
     validated.ok_or(position.get())
+}
+
+/// An error is as for [`validate`].
+fn run_validator(module: &naga::Module) -> Result<ModuleInfo, usize> {
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(|error| {
+        let narrowest = error.spans().filter_map(|(span, _)| span.to_range()).last();
+        narrowest.map_or(0, |bytes| bytes.start / size_of::<u32>())
+    })
 }
 
 fn remove_unused(module: &mut naga::Module) {
@@ -111,6 +114,7 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<Op>, &[u32])> {
     })
 }
 
+/// The module without its debug information, and the lines that this gave.
 fn strip_lines(words: &[u32]) -> (Vec<u32>, Vec<Line>) {
     let (mut kept, mut lines, mut files) = (words[..HEADER_WORDS].to_vec(), Vec::new(), Vec::new());
     for (op, instruction) in instructions(words) {

@@ -233,6 +233,7 @@ fn subgroup_operations_are_built_from_those_of_wgsl() {
         "subgroupBallotBitCount(uvec4(~0u)), subgroupBallotInclusiveBitCount(subgroupBallot(s < 0)),
             subgroupBallotExclusiveBitCount(subgroupBallot(true)), subgroupBallotFindMSB(subgroupBallot(i != 7))",
         "subgroupInverseBallot(uvec4(5)), subgroupBallotBitExtract(uvec4(6), uint(i % 4)), subgroupXor(s < 0), subgroupInclusiveAdd(i)",
+        "subgroupOr(ivec2(s, i)), subgroupAnd(-i), subgroupXor(s)",
     ];
     evaluating(&declarations, "uvec4", &expressions).expect_same(&["Out"]);
 }

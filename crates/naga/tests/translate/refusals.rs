@@ -108,6 +108,13 @@ fn some_things_depend_on_the_language() {
 }
 
 #[test]
+fn hlsl_takes_doubles_only_where_they_keep_their_precision() {
+    let with = |statement| summary(&diagnose("comp", "double d = double(result.x);", statement, Language::Hlsl));
+    assert_eq!(with("result.x = float(abs(d) / 3.0 + max(d, 1.0));"), [""; 0]);
+    assert_eq!(with("result.x = float(sqrt(d));"), ["5: error: this function of a `double`"]);
+}
+
+#[test]
 fn a_memory_barrier_never_becomes_a_wait() {
     let lone = "if (result.x > 0.0) { result.y++; memoryBarrierBuffer(); }";
     let expected = "5: warning: a memory barrier that is not next to `barrier()` is lost in the translation to MSL";

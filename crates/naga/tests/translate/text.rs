@@ -137,3 +137,49 @@ fn the_deepest_shader_needs_no_large_stack() {
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(translate_all).unwrap().join().unwrap();
 }
+
+#[test]
+fn centroid_and_sample_are_kept() {
+    let declare = |direction| {
+        format!(
+            "#version 450
+            layout(location = 0) centroid {direction} vec4 near;
+            layout(location = 1) {direction} Block {{ sample vec4 each; vec4 plain; }};"
+        )
+    };
+    let vertex = declare("out") + "void main() { gl_Position = near = each = plain = vec4(1); }";
+    let fragment =
+        declare("in") + "layout(location = 0) out vec4 colour; void main() { colour = near + each + plain; }";
+    for (name, text) in [("a.vert", vertex), ("a.frag", fragment)] {
+        let wgsl = translate(name, &text, Language::Wgsl, &Options::default()).source;
+        assert!(wgsl.contains("@location(0) @interpolate(perspective, centroid)"), "{wgsl}");
+        assert!(wgsl.contains("@location(1) @interpolate(perspective, sample)"), "{wgsl}");
+        assert_eq!(wgsl.matches("@interpolate").count(), 2, "{wgsl}");
+    }
+}
+
+#[test]
+fn images_keep_their_signs_in_hlsl() {
+    let text = "#version 450
+        layout(binding = 0, rg32ui) uniform uimage2D counts;
+        layout(binding = 1, rg32i) uniform iimage2D steps;
+        void main() { imageStore(counts, ivec2(0), uvec4(imageLoad(steps, ivec2(0)))); }";
+    let hlsl = translate("a.comp", text, Language::Hlsl, &Options::default()).source;
+    assert!(hlsl.contains("<uint4> counts") && hlsl.contains("<int4> steps"), "{hlsl}");
+}
+
+#[test]
+fn in_msl_a_fence_follows_a_store_that_may_be_loaded_again() {
+    let fences = |statements: &str| {
+        let text = format!(
+            "#version 450
+            layout(binding = 0, r32f) uniform image2D sums;
+            layout(binding = 1, r32f) uniform image2D result;
+            void main() {{ imageStore(sums, ivec2(0), imageLoad(sums, ivec2(1))); {statements} }}"
+        );
+        let msl = translate("a.comp", &text, Language::Msl, &Options::default()).source;
+        msl.lines().filter(|line| line.contains("fence")).map(|line| line.trim().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(fences(""), [""; 0]);
+    assert_eq!(fences("imageStore(result, ivec2(0), imageLoad(sums, ivec2(0)));"), ["sums.fence();"]);
+}

@@ -8,6 +8,7 @@ use texelc_ir::{
     TextureAction, TextureOp, TextureOperands, Type, TypeKind, Value, Values,
 };
 
+use super::Target;
 use super::flow::prepend;
 use super::globals::retype;
 use crate::lower::build::{operands, rewrite_all};
@@ -29,15 +30,17 @@ fn retype_storage(module: &mut Module, change: impl Fn(ImageType) -> Option<Imag
     changed
 }
 
-/// Gives formatless images the format that naga needs. MSL and HLSL show no more of it than the kind of number.
-pub fn invent_formats(module: &mut Module) {
+/// Gives images the formats that naga needs for MSL and HLSL, which show no more of one than the kind of number.
+pub fn restate_formats(module: &mut Module, target: Target) {
     retype_storage(module, |image| {
+        // naga's HLSL has the signs of these two the wrong way round.
+        let is_misspelled = target == Target::Hlsl && matches!(image.format, Some(Format::Rg32i | Format::Rg32ui));
         let format = Some(match image.texel {
             Scalar::I32 => Format::Rgba32i,
             Scalar::U32 => Format::Rgba32ui,
             _ => Format::Rgba32f,
         });
-        image.format.is_none().then_some(ImageType { format, ..image })
+        (image.format.is_none() || is_misspelled).then_some(ImageType { format, ..image })
     });
 }
 

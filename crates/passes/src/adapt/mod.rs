@@ -32,6 +32,7 @@ use texelc_ir::{Binding, Global, Module, Space};
 use texelc_source::Diagnostic;
 pub use uniformity::VOTE;
 
+use crate::lower::usage::may_load_after_aliased_store;
 use crate::remove_dead_code;
 
 /// What naga is to make of the shader.
@@ -99,6 +100,8 @@ pub struct Resources {
     pub slots: BTreeMap<Global, u8>,
     /// Whether a `shared` variable asked to start at zero, which naga does for all of them or none.
     pub clears_shared: bool,
+    /// Whether an invocation may load a texel after it has stored one. In MSL that takes a fence.
+    pub rereads_images: bool,
 }
 
 /// Makes every resource of a specialised module one that `target` has, at a binding of its own.
@@ -122,6 +125,7 @@ pub fn resources(module: &mut Module, target: Target, diagnostics: &mut Vec<Diag
     for shared in module.globals.values_mut().filter(|data| data.space == Space::Workgroup) {
         resources.clears_shared |= shared.initializer.take().is_some();
     }
+    resources.rereads_images = may_load_after_aliased_store(module);
     bindings::assign(module, &mut resources, &mut report);
     resources
 }
@@ -136,7 +140,7 @@ pub fn code(module: &mut Module, target: Target, diagnostics: &mut Vec<Diagnosti
     stage::flatten(module, &mut report);
     barriers::merge(module, &mut report);
     uniformity::reach_barriers(module, target);
-    images::invent_formats(module);
+    images::restate_formats(module, target);
     images::rewrite(module);
     flow::replace_demotion(module);
     layout::restate(module, &mut report);

@@ -66,14 +66,21 @@ fn operation(builder: &mut Builder, op: Subgroup, ty: Type, operands: &[Value]) 
             operation(builder, Subgroup::Shuffle, ty, operands)
         }
         (Subgroup::All | Subgroup::Any, _) => builder.push(Op::Subgroup(op), ty, operands),
-        _ if ty.shape().scalar == Scalar::Bool => {
-            let mut operands = Values::from_slice(operands);
-            operands[0] = builder.convert(operands[0], Scalar::U32);
-            let numbers = builder.push(Op::Subgroup(op), ty.with_scalar(Scalar::U32), &operands);
-            builder.convert(numbers, Scalar::Bool)
+        _ if ty.shape().scalar == Scalar::Bool => by_way_of(builder, Scalar::U32, op, operands),
+        // HLSL has these for unsigned integers alone.
+        (Subgroup::Arithmetic(_, Reduction::And | Reduction::Or | Reduction::Xor), _) => {
+            by_way_of(builder, ty.shape().scalar.unsigned(), op, operands)
         }
         _ => builder.push(Op::Subgroup(op), ty, operands),
     }
+}
+
+/// `op`, with its first operand converted to `scalar` and its result converted back.
+fn by_way_of(builder: &mut Builder, scalar: Scalar, op: Subgroup, operands: &[Value]) -> Value {
+    let (ty, mut operands) = (builder.ty(operands[0]), Values::from_slice(operands));
+    operands[0] = builder.convert(operands[0], scalar);
+    let result = builder.push(Op::Subgroup(op), ty.with_scalar(scalar), &operands);
+    builder.convert(result, ty.shape().scalar)
 }
 
 fn used_builtin(module: &Module, kind: BuiltIn) -> Option<Global> {
@@ -114,6 +121,7 @@ fn straighten_group(module: &mut Module) {
     });
 }
 
+/// Whether the group is known to have one dimension.
 pub fn is_one_row(module: &Module) -> bool {
     module.modes.workgroup_size.is_none_or(|size| size[1..].iter().all(|&it| module.integer(it) == Some(1)))
 }
@@ -158,6 +166,7 @@ fn first_bits(builder: &mut Builder, count: Value) -> Value {
     builder.math(Math::Select, &choices)
 }
 
+/// Whether a ballot has the bit of this index.
 fn bit(builder: &mut Builder, ballot: Value, index: Value) -> Value {
     let (word, place) = (builder.math_with(Math::ShiftRight, index, 5), builder.math_with(Math::And, index, 31));
     let word = builder.emit(Op::ExtractDynamic, Type::U32, &[ballot, word]);

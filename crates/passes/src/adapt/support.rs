@@ -35,6 +35,13 @@ pub fn drop_omitted(module: &mut Module) {
     });
 }
 
+fn hlsl_has_for_doubles(op: Math) -> bool {
+    use Math::*;
+    matches!(op, Neg | Add | Sub | Mul | Div | Scale | Fma | Abs | Sign | Min | Max | Clamp)
+        || matches!(op, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual | IsNan | IsInf)
+        || matches!(op, MatrixProduct | OuterProduct | Transpose)
+}
+
 struct Checker<'a, 'd> {
     module: &'a Module,
     report: &'a mut Report<'d>,
@@ -143,6 +150,7 @@ impl Checker<'_, '_> {
     fn instruction(&mut self, instruction: Value, is_needed: bool) {
         let (module, operands) = (self.module, self.module.operands(instruction));
         operands.iter().chain([&instruction]).for_each(|&value| self.ty(module[value].ty));
+        let is_hlsl = self.report.target == Target::Hlsl;
         let is_wide = || module[operands[0]].ty.shape().scalar.bits() == 64;
         let is_double = |&value: &Value| module[value].ty.numeric().is_some_and(|shape| shape.scalar == Scalar::F64);
         match module[instruction].op {
@@ -152,8 +160,11 @@ impl Checker<'_, '_> {
             Op::Math { op: Math::Significand | Math::Exponent, .. } if is_wide() => {
                 self.refuse("`frexp` of a `double`", "use `float`");
             }
-            Op::Bitcast if self.report.target == Target::Hlsl && [instruction, operands[0]].iter().any(is_double) => {
+            Op::Bitcast if is_hlsl && [instruction, operands[0]].iter().any(is_double) => {
                 self.refuse("reinterpreting the bits of a `double`", "use `float`");
+            }
+            Op::Math { op, .. } if is_hlsl && is_double(&operands[0]) && !hlsl_has_for_doubles(op) => {
+                self.refuse("this function of a `double`", "HLSL would compute it as a `float`: convert to that");
             }
             Op::Math { precise: true, .. } if module[instruction].ty.shape().scalar.is_float() => {
                 self.report.omit(self.span, "`precise`", "the driver may fuse and reorder these operations");
