@@ -1,6 +1,24 @@
 //! Turns the IR into a validated module of naga's by way of SPIR-V, and writes that as WGSL, MSL or HLSL.
 //!
 //! The IR must have been through [`texelc_passes::adapt`], which decides all that naga cannot be left to.
+//! `texelc::translate` does all of these steps in one call:
+//!
+//! ```
+//! use texelc_passes::adapt::{self, Target};
+//!
+//! let source = texelc::Source::new("a.comp", "#version 450\nvoid main() { barrier(); }");
+//! let mut shader = texelc::Shader::new(source, &Default::default())?;
+//! let (target, mut diagnostics) = (Target::Wgsl, Vec::new());
+//! let resources = adapt::resources(&mut shader.module, target, &mut diagnostics);
+//! adapt::code(&mut shader.module, target, &mut diagnostics);
+//! assert!(diagnostics.is_empty());
+//!
+//! let sources = shader.warnings.sources();
+//! let options = texelc_naga::Options { target, entry_point: "main", flip_y: false, group_size_ids: [None; 3], sources };
+//! let text = texelc_naga::write(&shader.module, &resources, &options).unwrap();
+//! assert!(text.source.contains("workgroupBarrier();"));
+//! # Ok::<(), texelc::Diagnostics>(())
+//! ```
 
 mod hlsl;
 mod mend;

@@ -43,6 +43,7 @@ pub fn split_arrays(module: &mut Module, resources: &mut Resources, report: &mut
     remove_dead_code(module);
 }
 
+/// Notes which resources are in use, and finds a free binding for each that has none or must move.
 pub fn assign(module: &mut Module, resources: &mut Resources, report: &mut Report) {
     resources.used = first_uses(module).into_keys().filter(|&global| is_resource(module[global].space)).collect();
     let mut taken: BTreeSet<Binding> = module.globals.values().filter_map(|data| data.binding).collect();

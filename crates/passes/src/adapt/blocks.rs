@@ -8,6 +8,7 @@ use texelc_ir::{BlockInfo, BuiltIn, Global, Interface, Member, Module, Space, Sp
 use super::globals::{find_builtin, first_uses, redirect, retype};
 use super::{Added, Report, Resources, Target};
 
+/// Does so for push constants, for uniforms outside blocks and, in HLSL, for `gl_NumWorkGroups`.
 pub fn gather(module: &mut Module, resources: &mut Resources, report: &mut Report) {
     let (used, mut homes) = (first_uses(module), BTreeMap::new());
     for &global in used.keys() {
@@ -27,23 +28,25 @@ pub fn gather(module: &mut Module, resources: &mut Resources, report: &mut Repor
     let count = find_builtin(module, BuiltIn::NumWorkgroups)
         .filter(|count| report.target == Target::Hlsl && used.contains_key(count));
 
-    for (name, added, parts) in
-        [("Uniforms", Added::Uniforms, &*loose), ("Groups", Added::GroupCount, count.as_slice())]
-    {
-        if !parts.is_empty() {
-            let members = parts.iter().map(|&part| Member::new(module[part].name.clone(), module[part].ty, Span::NONE));
-            let (members, span) = (members.collect(), module[parts[0]].span);
-            let ty = block_type(module, StructData { name: name.into(), members, block: None, span }, Packing::Std140);
-            let block = module.add_global("".into(), ty, Space::Uniform, span);
-            resources.added.insert(block, added);
-            resources.replaced.extend(parts);
-            homes.extend((0..).zip(parts).map(|(member, &part)| (part, (block, Some(member)))));
-        }
+    let new_blocks = [("Uniforms", Added::Uniforms, &*loose), ("Groups", Added::GroupCount, count.as_slice())];
+    for (name, added, parts) in new_blocks.into_iter().filter(|(.., parts)| !parts.is_empty()) {
+        let block = add_block(module, name, parts);
+        resources.added.insert(block, added);
+        resources.replaced.extend(parts);
+        homes.extend((0..).zip(parts).map(|(member, &part)| (part, (block, Some(member)))));
     }
     redirect(module, &homes);
     if let Some(count) = count {
         (module[count].space, module[count].interface) = (Space::Private, Interface::default());
     }
+}
+
+/// A uniform block with a member like each of `parts`.
+fn add_block(module: &mut Module, name: &str, parts: &[Global]) -> Global {
+    let members = parts.iter().map(|&part| Member::new(module[part].name.clone(), module[part].ty, Span::NONE));
+    let (members, span) = (members.collect(), module[parts[0]].span);
+    let ty = block_type(module, StructData { name: name.into(), members, block: None, span }, Packing::Std140);
+    module.add_global("".into(), ty, Space::Uniform, span)
 }
 
 /// The type of a block whose members follow each other as `packing` has it.

@@ -39,6 +39,7 @@ pub fn replace_demotion(module: &mut Module) {
     });
 }
 
+/// Also refuses statements that nest too deeply, and cuts long chains of expressions.
 pub fn remove_phis(module: &mut Module, report: &mut Report) {
     let mut flow = Flow { report, loads: Replacements::default(), chains: SecondaryMap::new() };
     for function in module.reachable_functions() {
@@ -56,6 +57,7 @@ struct Exits<'s> {
     on_yield: &'s [Slot],
     on_break: &'s [Slot],
     on_continue: &'s [Slot],
+    /// How many are open around the block, in WGSL.
     braces: u32,
 }
 

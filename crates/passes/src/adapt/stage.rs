@@ -10,6 +10,7 @@ use texelc_ir::{
 };
 use texelc_source::limits::TRANSLATED_LOCATIONS;
 
+use super::flow::prepend;
 use super::globals::{builtin, find_builtin, first_uses, make_private, redirect};
 use super::{Report, Target};
 use crate::lower::build::walk_all;
@@ -19,6 +20,7 @@ use crate::structure::add_function;
 /// A scalar or vector in an input or output, and where it goes.
 struct Part {
     global: Global,
+    /// The indices that lead from the variable to it.
     path: Vec<u32>,
     name: String,
     ty: Type,
@@ -39,11 +41,7 @@ pub fn flatten(module: &mut Module, report: &mut Report) {
     for whole in places.extract_if(.., |parts| is_whole(parts)) {
         module[whole[0].global].interface = whole[0].interface;
     }
-    for (global, data) in module.globals.iter().filter(|(_, it)| it.interface.builtin == Some(BuiltIn::SampleMask)) {
-        let (name, interface) = (data.name.to_string(), data.interface);
-        let is_used = first_uses(module).contains_key(&global);
-        places.extend(is_used.then(|| vec![Part { global, path: vec![0], name, ty: Type::U32, interface }]));
-    }
+    places.extend(sample_masks(module));
 
     let places: Vec<(Global, Parts)> = places.into_iter().map(|parts| (declare(module, &parts), parts)).collect();
     moved.extend(places.iter().flat_map(|(_, parts)| parts).map(|part| part.global));
@@ -52,6 +50,16 @@ pub fn flatten(module: &mut Module, report: &mut Report) {
     if !places.is_empty() {
         wrap_main(module, &places);
     }
+}
+
+/// A sample mask is an array of `int`s in GLSL, and one `uint` in naga.
+fn sample_masks(module: &Module) -> Vec<Parts> {
+    let is_mask = |&global: &Global| module[global].interface.builtin == Some(BuiltIn::SampleMask);
+    let first_word = |global: Global| {
+        let (name, interface) = (module[global].name.to_string(), module[global].interface);
+        vec![Part { global, path: vec![0], name, ty: Type::U32, interface }]
+    };
+    first_uses(module).into_keys().filter(is_mask).map(first_word).collect()
 }
 
 /// WGSL cannot ask for the tests to come first, which only shows in a shader that has effects on them or on memory.
@@ -68,6 +76,8 @@ fn check_early_tests(module: &mut Module, report: &mut Report) {
     }
 }
 
+/// Gives a vertex shader the built-in variables that naga expects of one.
+///
 /// Gives back `gl_PointSize` if it must become a variable like any other.
 fn adapt_builtins(module: &mut Module, report: &mut Report) -> Option<Global> {
     if module.stage != Stage::Vertex {
@@ -88,7 +98,7 @@ fn adapt_builtins(module: &mut Module, report: &mut Report) -> Option<Global> {
     }
     let position = builtin(module, BuiltIn::Position, "gl_Position", Type::vector(Scalar::F32, 4), Space::Output);
     if module.root_global(position).is_some_and(|global| !first_uses(module).contains_key(&global)) {
-        super::flow::prepend(module, module.entry, |builder| {
+        prepend(module, module.entry, |builder| {
             let nowhere = builder.constant(Type::vector(Scalar::F32, 4), 0);
             builder.store(position, nowhere);
         });
@@ -191,6 +201,7 @@ fn declare(module: &mut Module, parts: &Parts) -> Global {
     global
 }
 
+/// Makes a `main` that unpacks the inputs among `places`, calls the shader's own, and packs the outputs.
 fn wrap_main(module: &mut Module, places: &[(Global, Parts)]) {
     let (inner, span) = (module.entry, module[module.entry].span);
     module.entry = add_function(module, "main", &[], Type::VOID).0;
@@ -199,33 +210,36 @@ fn wrap_main(module: &mut Module, places: &[(Global, Parts)]) {
     let (inputs, outputs): (Vec<_>, Vec<_>) =
         places.iter().partition(|(place, _)| module[*place].space == Space::Input);
     let builder = &mut Builder { module, block, span };
-    for (place, parts) in inputs {
-        let value = builder.load(builder.module[*place].pointer);
-        for part in parts {
-            let picks: Vec<u8> = (0..part.ty.shape().rows).map(|at| (first_component(part) + at) as u8).collect();
-            let (pointer, components) = (pointer_to(builder, part), builder.swizzle(value, &picks));
-            let own = builder.bitcast(components, builder.module.pointer_type(pointer).pointee);
-            builder.store(pointer, own);
-        }
-    }
+    inputs.into_iter().for_each(|(input, parts)| unpack(builder, *input, parts));
     builder.effect(Op::Call(inner), &[]);
-    for (place, parts) in outputs {
-        let (ty, pointer) = (builder.module[*place].ty, builder.module[*place].pointer);
-        let unset = builder.module.zero(ty);
-        let mut components = builder.parts(unset);
-        for part in parts {
-            let source = pointer_to(builder, part);
-            let own = builder.load(source);
-            let value = builder.bitcast(own, part.ty.with_scalar(ty.shape().scalar));
-            components[first_component(part) as usize..]
-                .iter_mut()
-                .zip(builder.parts(value))
-                .for_each(|(to, from)| *to = from);
-        }
-        let value = builder.construct(ty, &components);
-        builder.store(pointer, value);
-    }
+    outputs.into_iter().for_each(|(output, parts)| pack(builder, *output, parts));
     builder.effect(Op::Return, &[]);
+}
+
+fn unpack(builder: &mut Builder, input: Global, parts: &Parts) {
+    let value = builder.load(builder.module[input].pointer);
+    for part in parts {
+        let picks: Vec<u8> = (0..part.ty.shape().rows).map(|at| (first_component(part) + at) as u8).collect();
+        let (pointer, components) = (pointer_to(builder, part), builder.swizzle(value, &picks));
+        let own = builder.bitcast(components, builder.module.pointer_type(pointer).pointee);
+        builder.store(pointer, own);
+    }
+}
+
+/// A component that no part covers is zero.
+fn pack(builder: &mut Builder, output: Global, parts: &Parts) {
+    let (ty, pointer) = (builder.module[output].ty, builder.module[output].pointer);
+    let unset = builder.module.zero(ty);
+    let mut components = builder.parts(unset);
+    for part in parts {
+        let source = pointer_to(builder, part);
+        let own = builder.load(source);
+        let value = builder.bitcast(own, part.ty.with_scalar(ty.shape().scalar));
+        let (first, own_components) = (first_component(part) as usize, builder.parts(value));
+        components[first..][..own_components.len()].copy_from_slice(&own_components);
+    }
+    let value = builder.construct(ty, &components);
+    builder.store(pointer, value);
 }
 
 fn pointer_to(builder: &mut Builder, part: &Part) -> Value {

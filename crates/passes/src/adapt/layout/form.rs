@@ -21,6 +21,7 @@ pub struct Form {
     pub shape: Shape,
 }
 
+/// How the parts of a value lie in its [`Form`].
 pub enum Shape {
     /// As the scalar, vector or matrix that it is, with `uint`s for `bool`s.
     Same,
@@ -34,6 +35,7 @@ pub enum Shape {
     Members(Vec<(u32, Rc<Form>)>),
 }
 
+/// How vectors are stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Vectors {
     Whole,
@@ -41,6 +43,7 @@ pub enum Vectors {
     Split,
 }
 
+/// Makes the forms for one variable, each once.
 pub struct Planner<'m> {
     types: &'m mut Types,
     is_uniform: bool,
@@ -128,6 +131,7 @@ impl<'m> Planner<'m> {
         let data = self.types[handle].clone();
         let mut placed: Vec<_> = layout::members(self.types, handle, layout).enumerate().collect();
         placed.sort_by_key(|(_, placement)| placement.offset);
+        // WGSL lets no member start before `reserved`.
         let (mut members, mut forms, mut reserved) = (Members::default(), Vec::new(), 0);
         for (index, placement) in placed {
             let (declared, offset) = (&data.members[index], placement.offset);
