@@ -14,7 +14,8 @@
 //! assert!(diagnostics.is_empty());
 //!
 //! let sources = shader.warnings.sources();
-//! let options = texelc_naga::Options { target, entry_point: "main", flip_y: false, group_size_ids: [None; 3], sources };
+//! let group_size_ids = [None; 3];
+//! let options = texelc_naga::Options { target, entry_point: "main", flip_y: false, group_size_ids, sources };
 //! let text = texelc_naga::write(&shader.module, &resources, &options).unwrap();
 //! assert!(text.source.contains("workgroupBarrier();"));
 //! # Ok::<(), texelc::Diagnostics>(())

@@ -46,7 +46,7 @@ pub fn rewrite(module: &mut Module) {
     });
 }
 
-/// naga's exchange may fail although the values are equal, so it is tried until it has either happened or found another.
+/// naga's exchange may fail although the values are equal, so it is tried until it happens or finds another.
 ///
 /// A mark: `Equal` of the result becomes naga's flag for whether the exchange happened.
 fn strong_compare_swap(builder: &mut Builder, atomic: Atomic, operands: &[Value]) -> Value {

@@ -96,7 +96,7 @@ fn vote(builder: &mut Builder, is_active: Value) -> Value {
 
 /// Hands the inputs that are the same for a whole group from function to function, as parameters.
 ///
-/// naga copies inputs into private variables, and a browser refuses a barrier under a condition that reads any of those.
+/// naga copies inputs into private variables, and a browser refuses a barrier under a condition that reads one.
 /// A mark: `main` too gets these parameters, named as the inputs are.
 pub fn pass_group_inputs(module: &mut Module) {
     if find_barriers(module).is_empty() {
