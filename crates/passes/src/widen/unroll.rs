@@ -1,5 +1,6 @@
 //! Unrolls loops whose trip count is constant, so that their indices and weights fold.
 
+use texelc_ir::kernel::KernelOp;
 use texelc_ir::{
     Block, Builder, Control, ControlKind, Hint, Module, Op, Replacements, Type, Value, Values, copy_block, fold,
     rewrite,
@@ -12,6 +13,9 @@ use crate::structure::{contains, once_kind, size};
 const MAX_SIZE: usize = 320;
 /// The same for a loop that indexes a variable, which may then live in registers.
 const MAX_SIZE_IF_INDEXING: usize = 3000;
+/// The same for a loop of about ten linear samples. Their rows are then found once for all chunks, so that no load waits
+/// for that long chain of arithmetic.
+const MAX_SIZE_IF_FILTERING: usize = 2000;
 
 /// Unrolls loops in `main` by up to `room` instructions in all, and says whether there were any.
 pub fn unroll(module: &mut Module, room: usize) -> bool {
@@ -36,9 +40,15 @@ fn measure(module: &Module, control: Control) -> Option<(usize, usize)> {
     {
         return None;
     }
-    let indexes = contains(module, data.arms[0], |op| matches!(op, Op::Access { .. }));
-    let size = data.arms.iter().map(|&arm| size(module, arm)).sum();
-    Some((size, if indexes || data.hint == Some(Hint::Unroll) { MAX_SIZE_IF_INDEXING } else { MAX_SIZE }))
+    let has = |test: fn(Op) -> bool| contains(module, data.arms[0], test);
+    let limit = if data.hint == Some(Hint::Unroll) || has(|op| matches!(op, Op::Access { .. })) {
+        MAX_SIZE_IF_INDEXING
+    } else if has(|op| op == Op::Kernel(KernelOp::AnyLane)) {
+        MAX_SIZE_IF_FILTERING
+    } else {
+        MAX_SIZE
+    };
+    Some((data.arms.iter().map(|&arm| size(module, arm)).sum(), limit))
 }
 
 fn pass(module: &Module, block: Block, arguments: &[Value], values: &mut Replacements) {
