@@ -181,7 +181,7 @@ fn write(job: &Job, made: &Made, stdout: &mut Vec<u8>) -> Result<(), String> {
         main.as_deref().zip(Some(made.bytes.as_slice())),
     ];
     let (streams, files): (Vec<_>, Vec<_>) =
-        outputs.into_iter().flatten().partition(|(path, _)| *path == STANDARD_STREAM);
+        outputs.into_iter().flatten().partition(|(path, _)| *path == STANDARD_STREAM || *path == "/dev/stdout");
     files.iter().try_for_each(|(path, _)| check_not_included(path, &made.warnings))?;
     streams.iter().for_each(|(_, bytes)| stdout.extend_from_slice(bytes));
     output::write_files(&files)

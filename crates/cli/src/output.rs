@@ -1,6 +1,6 @@
 //! The forms of the output, and writing it whole or not at all.
 
-use std::fs;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -93,7 +93,8 @@ pub fn write_files(files: &[(&Path, &[u8])]) -> Result<(), String> {
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<StagedFile>> {
     let leads_to_stream = || path.starts_with("/dev") || path.starts_with("/proc");
     if is_special(path) || path.is_symlink() && (leads_to_stream() || !path.exists()) {
-        return fs::write(path, bytes).map(|()| None);
+        // Behind such a link may lie a log that others write to, which must not be truncated.
+        return File::options().create(true).append(true).open(path)?.write_all(bytes).map(|()| None);
     }
     let mut file = StagedFile::create(path)?;
     file.write(bytes).map(|()| Some(file))

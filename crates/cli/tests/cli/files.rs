@@ -107,6 +107,23 @@ fn links_and_devices_are_written_through() {
 }
 
 #[test]
+fn a_log_behind_a_standard_stream_keeps_what_others_write() {
+    let project = Project::new(&[("a.comp", "middle")]);
+    project.shell("(echo head; texelc -E a.comp -o /dev/stdout; echo tail) > log");
+    project.shell("texelc -E a.comp -o /dev/stderr 2>> log");
+    assert_eq!(project.text("log"), "head\nmiddle\ntail\nmiddle\n");
+}
+
+#[test]
+fn a_protected_output_is_replaced_only_by_those_who_may_write_it() {
+    let project = Project::new(&[("a.comp", EMPTY), ("a.spv", "old")]);
+    // The superuser may write any file.
+    let may_write = project.shell("chmod a-w a.spv; test -w a.spv").status == 0;
+    assert_eq!(project.run("a.comp -o a.spv").status == 0, may_write);
+    assert_eq!(project.read("a.spv") != b"old", may_write);
+}
+
+#[test]
 fn a_flood_is_refused_within_a_gibibyte() {
     let project = Project::new(&[]);
     let outcome = project.shell("ulimit -v 1048576; yes | texelc -fshader-stage=comp -");

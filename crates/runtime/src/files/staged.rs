@@ -17,12 +17,18 @@ impl StagedFile {
     pub fn create(path: &Path) -> io::Result<StagedFile> {
         // A link stays a link, and what it points to is replaced.
         let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return Err(io::Error::other("it is not a regular file"));
+        let older = path.metadata().ok();
+        if let Some(older) = &older {
+            if !older.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            // Renaming asks only the folder, and would replace a file that is protected from writing.
+            File::options().write(true).open(&path)?;
         }
         // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
-        let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
-        if let Ok(older) = path.metadata() {
+        let folder = path.parent().unwrap_or(&path);
+        let file = tempfile::Builder::new().prefix(".texelc-").make_in(folder, |path| File::create_new(path))?;
+        if let Some(older) = older {
             file.as_file().set_permissions(older.permissions())?;
         }
         Ok(StagedFile { path, file })
