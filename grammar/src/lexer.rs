@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use logos::{Lexer, Logos};
+use texelc_source::{Code, Diagnostic, Span};
 
 use crate::ast::BinaryOp;
 use crate::terminal::Terminal;
@@ -222,4 +223,17 @@ fn push_joined_run(joined: &mut String, mut text: &str) {
         text = &text[length..];
     }
     joined.push_str(&continuations);
+}
+
+/// Says why `text` is a [`Kind::Invalid`].
+pub(crate) fn invalid_token(text: &str, span: Span) -> Diagnostic {
+    let message = match text.chars().next().unwrap_or_default() {
+        '"' => "this string has no closing quote".into(),
+        '\\' => "a backslash must be the last character of its line".into(),
+        '\0' => "this is a NUL character: save the file as UTF-8, or as UTF-16 with a byte order mark".into(),
+        '\u{fffd}' => "these bytes are not UTF-8, and outside comments GLSL uses only ASCII".into(),
+        character if character.is_ascii_graphic() => format!("`{character}` is not a character of GLSL"),
+        character => format!("outside comments GLSL uses only ASCII, and this is U+{:04X}", u32::from(character)),
+    };
+    Diagnostic::error(Code::Character, span, message)
 }

@@ -277,3 +277,10 @@ fn an_index_that_folds_to_a_negative_number_is_valid() {
         void main() { clear(-1); }";
     Spirv::compile("a.comp", text, &optimised(Vulkan1_0)).assert_has(&i32::MAX.to_string());
 }
+
+#[test]
+fn embedded_source_is_the_same_with_any_line_ends() {
+    let words = |text: &str| Spirv::compile("a.comp", text, &Options { debug: true, ..options(Vulkan1_0) }).words;
+    let text = "#version 460\n// A comment.\nvoid main() {}\n";
+    assert_eq!(words(&text.replace('\n', "\r\n")), words(text));
+}

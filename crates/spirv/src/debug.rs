@@ -40,7 +40,8 @@ impl<'a> Emitter<'a> {
         for file in files {
             if !self.lines.strings.contains_key(&**file.name()) {
                 let name = self.string(file.name());
-                let mut rest = self.strings.push_text(Op::Source, &[language, version, name], file.text(), &[]);
+                let text = file.text().replace("\r\n", "\n");
+                let mut rest = self.strings.push_text(Op::Source, &[language, version, name], &text, &[]);
                 while !rest.is_empty() {
                     rest = self.strings.push_text(Op::SourceContinued, &[], rest, &[]);
                 }

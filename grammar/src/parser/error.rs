@@ -5,7 +5,7 @@ use texelc_source::{Code, Diagnostic, Span};
 use super::keyword;
 use super::stream::Stream;
 use crate::Version;
-use crate::lexer::Kind;
+use crate::lexer::{Kind, invalid_token};
 use crate::terminal::Terminal;
 
 /// The error for the token that was read last. `expected` holds the grammar's names of what could stand there.
@@ -43,18 +43,6 @@ pub(super) fn unexpected_end(stream: &Stream<'_>, expected: &[String]) -> Option
     let wanted = if allows(expected, "}") { "`}`".into() } else { summarise(expected) };
     let message = format!("expected {wanted}, but the shader ends here");
     Some(Diagnostic::error(Code::Syntax, stream.recent().next()?.span, message))
-}
-
-fn invalid_token(text: &str, span: Span) -> Diagnostic {
-    let message = match text.chars().next().unwrap_or_default() {
-        '"' => "this string has no closing quote".into(),
-        '\\' => "a backslash must be the last character of its line".into(),
-        '\0' => "this is a NUL character: save the file as UTF-8, or as UTF-16 with a byte order mark".into(),
-        '\u{fffd}' => "these bytes are not UTF-8, and outside comments GLSL uses only ASCII".into(),
-        character if character.is_ascii_graphic() => format!("`{character}` is not a character of GLSL"),
-        character => format!("outside comments GLSL uses only ASCII, and this is U+{:04X}", u32::from(character)),
-    };
-    Diagnostic::error(Code::Character, span, message)
 }
 
 /// What would make `word` a keyword, if it is one elsewhere but not here.

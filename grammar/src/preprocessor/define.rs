@@ -114,6 +114,12 @@ impl Preprocessor<'_> {
             self.macros.pieces.push(Piece { token, parameter: parameter.map(|index| index as u8) });
             token = self.next_in_line();
         }
+        if let Some(last) = self.macros.pieces[start..].last().map(|piece| piece.token)
+            && self.text(last) == "\\"
+        {
+            let message = "a space or a comment follows this backslash, so the macro ends here";
+            self.report(Diagnostic::warning(Code::Macro, last.span, message));
+        }
         let parameter_count = parameters.map(|parameters| parameters.len());
         let definition = Macro { span: name.span, parameter_count, body: start..self.macros.pieces.len() };
 

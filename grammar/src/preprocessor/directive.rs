@@ -3,7 +3,7 @@
 use texelc_source::{Code, Diagnostic, Span, Stage};
 
 use super::{Preprocessor, Token};
-use crate::lexer::Kind;
+use crate::lexer::{Kind, invalid_token};
 use crate::literal::{self, Number};
 use crate::{Extension, ExtensionSet, Version};
 
@@ -43,6 +43,7 @@ impl Preprocessor<'_> {
             "error" => fault(Code::ErrorDirective, span, format!("#error {}", self.rest_of_line())),
             "warning" => Err(Diagnostic::warning(Code::ErrorDirective, span, self.rest_of_line()).into()),
             _ if name.kind == Kind::End => Ok(()),
+            _ if name.kind == Kind::Invalid => Err(invalid_token(word, name.span).into()),
             _ => fault(Code::Directive, span, format!("{} is not a directive", self.describe(name))),
         };
         self.finish_directive(outcome);

@@ -133,6 +133,13 @@ fn a_backslash_continues_a_comment_only_where_the_version_has_continuations() {
 }
 
 #[test]
+fn faults_that_editors_do_not_show_are_named_first() {
+    let found = |text| run(text, Options::default(), &[]);
+    assert_findings(&found("#define N \\ \n 3"), &["main:1 Macro: a space or a comment follows this backslash"]);
+    assert_findings(&found("#\0v\0e\0r\0"), &["main:1 Character: this is a NUL character"]);
+}
+
+#[test]
 fn guarded_files_are_read_once() {
     let files = [
         ("once", "#pragma once\na"),
