@@ -347,8 +347,64 @@ fn variables_that_would_overflow_a_drivers_stack_are_refused() {
     for target in targets().iter().filter(|target| target.device.info().hardware == Hardware::Cpu) {
         match target.device.info().api {
             Api::Cpu => assert_eq!(run.on(target).get::<u32>("Data"), expected),
-            Api::OpenCl => assert!(refusal(run.try_on(target)).contains("bytes"), "{target}"),
-            Api::Vulkan => {}
+            Api::OpenCl | Api::Vulkan => assert!(refusal(run.try_on(target)).contains("bytes"), "{target}"),
+        }
+    }
+
+    let text = "#version 460
+        layout(push_constant) uniform Push { uint many[3000000]; };
+        buffer Data { uint data; };
+        void main() { data = many[data]; }";
+    for target in targets() {
+        assert!(refusal(Run::new(text).buffer("Data", &[0_u32]).try_on(target)).contains("bytes"), "{target}");
+    }
+}
+
+#[test]
+fn a_constant_table_is_not_an_invocations_own() {
+    let rows: Vec<_> = (0..300)
+        .map(|row| format!("{{ {} }}", (0..250).map(|at| format!("{},", row * at)).collect::<String>()))
+        .collect();
+    let text = format!(
+        "#version 460
+        const uint table[300][250] = {{ {} }};
+        layout(local_size_x = 2) in;
+        buffer Data {{ uint data[2]; }};
+        void main() {{ uint id = gl_LocalInvocationIndex; data[id] = table[data[id]][249 - id]; }}",
+        rows.join(",")
+    );
+    let run = Run::new(&text).buffer("Data", &[299_u32, 7]);
+    for target in targets().iter().filter(|target| target.device.info().api != Api::Vulkan) {
+        assert_eq!(run.on(target).get::<u32>("Data"), [299 * 249, 7 * 248], "{target}");
+    }
+}
+
+#[test]
+fn many_early_exits_give_the_right_value_or_are_refused_by_lavapipe() {
+    let shapes = [
+        ("", "if (x == K) return K;", ""),
+        ("", "if (x == K) return K; else ", "{}"),
+        ("switch (x) {", "case K: return K;", "}"),
+        ("for (uint i = 0; i <= x / 1000; i++) {", "if (x == K) { y = K; continue; } y = 0;", "}"),
+    ];
+    for ((before, each, after), count) in shapes.into_iter().flat_map(|shape| [(shape, 70_u32), (shape, 90)]) {
+        let exits: String = (0..count).map(|k| each.replace('K', &format!("{k}u"))).collect();
+        let text = format!(
+            "#version 460
+            layout(local_size_x = {count}) in;
+            buffer Data {{ uint data[]; }};
+            uint same(uint x) {{ uint y = 0; {before} {exits} {after} return y; }}
+            void main() {{ data[gl_LocalInvocationIndex] = same(gl_LocalInvocationIndex); }}"
+        );
+        let run = Run::new(&text).buffer("Data", &vec![0_u32; count as usize]);
+        for target in targets() {
+            match run.try_on(target) {
+                Ok(ran) => assert_eq!(ran.get::<u32>("Data"), Vec::from_iter(0..count), "{target}: {each}"),
+                Err(error) => {
+                    assert!(count > 80 && target.device.info().api == Api::Vulkan, "{target}: {error}");
+                    assert!(error.depends_on_device() && error.to_string().contains("early exit"));
+                }
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod images;
 mod stack;
 
 pub use images::{format_of, image_format, listed_formats, object_type};
+pub use stack::private_bytes;
 use texelc::ir::Format;
 use texelc::ir::kernel::{Argument, ArgumentKind, ImageForm, Kernel};
 use texelc::passes::lower;

@@ -100,6 +100,8 @@ limits! {
         KERNEL_SHARED_BYTES: u32 = 1 << 24;
         /// Bytes of a block, without an array whose size is open
         KERNEL_BLOCK_BYTES: u32 = i32::MAX as u32;
+        /// Bytes of push constants, which are an argument that drivers copy to a stack
+        KERNEL_PUSH_BYTES: u32 = 1 << 16;
         /// Resources in an array that is indexed at run time
         KERNEL_INDEXED_RESOURCES: u32 = 256;
         /// Globals passed by all calls together, since OpenCL C has no global variables
@@ -116,8 +118,10 @@ limits! {
         WIDENED_PRIVATE_BYTES: u64 = 1 << 20;
         /// Branches and loops inside one another where a call is inlined, as `--tune cpu` and the `cpu` device need
         INLINED_NESTING: u32 = 96;
-        /// Bytes of a group's arrays, for `--tune portable` on a CPU, whose driver keeps them on one thread's stack
-        PORTABLE_PRIVATE_BYTES: u64 = 4 << 20;
+        /// Bytes of a group's arrays for lavapipe, and for `--tune portable` on a CPU: they are on one thread's stack
+        CPU_DRIVER_PRIVATE_BYTES: u64 = 4 << 20;
+        /// Branches and loops inside one another on lavapipe, which drops those past 80. An early exit nests what follows
+        LAVAPIPE_NESTING: u32 = 76;
         /// Bytes of one buffer or image on the `opencl` and `cpu` devices
         RESOURCE_BYTES: u64 = i32::MAX as u64;
         /// Bytes of one buffer or image in `texelc run` on any device, and of the picture in a file

@@ -4,7 +4,8 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use texelc_ir::{Function, Global, Module, Op, Space, Span, Stage, Type, TypeKind, Value, layout};
 use texelc_source::limits::{
-    KERNEL_BLOCK_BYTES, KERNEL_INVOCATIONS, KERNEL_PASSED_GLOBALS, KERNEL_PRIVATE_SCALARS, KERNEL_SHARED_BYTES,
+    KERNEL_BLOCK_BYTES, KERNEL_INVOCATIONS, KERNEL_PASSED_GLOBALS, KERNEL_PRIVATE_SCALARS, KERNEL_PUSH_BYTES,
+    KERNEL_SHARED_BYTES,
 };
 use texelc_source::{Code, Diagnostic};
 
@@ -79,7 +80,10 @@ impl Checker<'_> {
                 Diagnostic::error(Code::Target, data.span, "a kernel cannot follow a buffer reference")
                     .with_help("OpenCL gives the host no addresses of buffers: bind the buffer as a block"),
             ),
-            Op::Local => self.private(module.pointer_type(instruction).pointee, data.span),
+            // One with an operand is a constant table, which all invocations share.
+            Op::Local if module.operands(instruction).is_empty() => {
+                self.private(module.pointer_type(instruction).pointee, data.span)
+            }
             _ => {}
         }
         for &operand in module.operands(instruction) {
@@ -107,11 +111,12 @@ impl Checker<'_> {
             }
             Space::Workgroup => (pointer.pointee, KERNEL_SHARED_BYTES),
             Space::Handle => (pointer.pointee, KERNEL_BLOCK_BYTES),
-            Space::Uniform | Space::Storage | Space::PushConstant => (element, KERNEL_BLOCK_BYTES),
+            Space::PushConstant => (element, KERNEL_PUSH_BYTES),
+            Space::Uniform | Space::Storage => (element, KERNEL_BLOCK_BYTES),
             _ => return,
         };
         if layout::footprint(types, ty, layout_of(pointer)).size > limit {
-            let message = format!("this variable is larger than the {limit} bytes that a kernel can address");
+            let message = format!("this variable is larger than the {limit} bytes that a kernel can take");
             self.report(Diagnostic::error(Code::Limit, span, message));
         }
     }

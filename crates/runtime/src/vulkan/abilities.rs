@@ -32,6 +32,7 @@ pub(super) struct Abilities {
     pub subgroup_operations: vk::SubgroupFeatureFlags,
     /// Whether the queue can also draw, which copies to depth images need.
     pub has_graphics: bool,
+    pub is_lavapipe: bool,
     driver: String,
     timestamp_bits: u32,
     largest_allocation: u64,
@@ -124,6 +125,7 @@ impl Abilities {
                 extensions,
                 features,
                 driver: format!("{} {}", text(core_1_2.driver_name_as_c_str()), text(core_1_2.driver_info_as_c_str())),
+                is_lavapipe: core_1_2.driver_id == vk::DriverId::MESA_LLVMPIPE,
                 has_graphics: families[family].queue_flags.contains(vk::QueueFlags::GRAPHICS),
                 timestamp_bits: families[family].timestamp_valid_bits,
                 largest_allocation: core_1_1.max_memory_allocation_size,

@@ -12,7 +12,12 @@ use crate::{Result, Shader};
 /// The SPIR-V, with `resources` at bindings 0, 1, 2 and so on of set 0. Each comes with its number of descriptors.
 ///
 /// The shader's own bindings would not do: in OpenGL each kind of resource counts its own.
-pub(super) fn compile(shader: &Shader, resources: impl Iterator<Item = (Global, u32)>) -> Result<Vec<u32>> {
+/// `check` sees the module as the driver will.
+pub(super) fn compile(
+    shader: &Shader,
+    resources: impl Iterator<Item = (Global, u32)>,
+    check: impl FnOnce(&Module) -> Result<()>,
+) -> Result<Vec<u32>> {
     let mut compiled = shader.to_compiled();
     compiled.run_pass(|module| {
         for ((global, count), binding) in resources.zip(0..) {
@@ -28,6 +33,7 @@ pub(super) fn compile(shader: &Shader, resources: impl Iterator<Item = (Global, 
         Ok(())
     })?;
     compiled.optimise();
+    check(&compiled.module)?;
     let options =
         texelc_spirv::Options { version: texelc::SpirvVersion::V1_5, keep_unused: false, ..Default::default() };
     Ok(compiled.run_pass(|module| texelc_spirv::emit(module, &options))?)

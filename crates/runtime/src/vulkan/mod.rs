@@ -6,6 +6,7 @@ mod depth;
 mod driver;
 mod foreign;
 mod image;
+mod lavapipe;
 mod memory;
 mod multisample;
 mod pipeline;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ash::vk::{self, DescriptorType as Kind, FormatFeatureFlags as Features};
 use parking_lot::Mutex;
 use texelc::reflect::{Feature, Resource, ResourceKind};
-use texelc_ir::{Dimension, ImageClass};
+use texelc_ir::{Dimension, ImageClass, Module};
 
 use super::depth::DepthCopy;
 use super::driver::{Driver, Owned};
@@ -14,7 +14,7 @@ use super::image::{Image, Storage, format_properties, vulkan_format};
 use super::memory::Buffer;
 use super::pipeline::{Call, Descriptor, Pipeline, Recipe};
 use super::sampler::{self, Lookups};
-use super::{adapt, foreign, support};
+use super::{adapt, foreign, lavapipe, support};
 use crate::arguments::Arguments;
 use crate::backend::{ProgramObject, downcast};
 use crate::slot::Slot;
@@ -64,7 +64,7 @@ impl Program {
         let used = shader.reflection().resources.iter().enumerate().filter(|(_, resource)| resource.usage.used);
         let bindings: Vec<_> = used.filter_map(binding).collect();
 
-        let words = compile(shader, &bindings, std::iter::repeat(1))?;
+        let words = compile(driver, shader, &bindings, std::iter::repeat(1))?;
         support::check(&driver.abilities, shader.module(), &words)?;
         let (lookups, pipelines) = (Lookups::of(shader), Mutex::default());
         Ok(Program { shader: shader.clone(), words, bindings, lookups, pipelines, driver: driver.clone() })
@@ -139,7 +139,7 @@ impl ProgramObject for Program {
         }
         let push_bytes = arguments.push_constants.len().next_multiple_of(4) as u32;
         let words = match self.shader.reflection().features.contains(&Feature::RuntimeDescriptorArrays) {
-            true => compile(&self.shader, &self.bindings, bindings.iter().map(|&(_, count)| count))?,
+            true => compile(&self.driver, &self.shader, &self.bindings, bindings.iter().map(|&(_, count)| count))?,
             false => self.words.clone(),
         };
         let pipeline = Pipeline::get(&self.driver, Recipe { words, bindings, push_bytes })?;
@@ -152,11 +152,23 @@ impl ProgramObject for Program {
 }
 
 /// `counts` has the descriptors in each binding, which matter only for a runtime-sized array.
-fn compile(shader: &Shader, bindings: &[(usize, Kind)], counts: impl Iterator<Item = u32>) -> Result<Arc<[u32]>> {
+fn compile(
+    driver: &Driver,
+    shader: &Shader,
+    bindings: &[(usize, Kind)],
+    counts: impl Iterator<Item = u32>,
+) -> Result<Arc<[u32]>> {
     let (resources, order) = (&shader.reflection().resources, bindings.iter().map(|&(index, _)| index));
+    let check = |module: &Module| match driver.abilities.is_lavapipe {
+        true => lavapipe::check(module, shader.workgroup().size.iter().product()),
+        false => Ok(()),
+    };
     Ok(match &shader.foreign {
-        Some(words) => foreign::adapt(shader, words, &order.collect::<Vec<_>>()).into(),
-        None => adapt::compile(shader, order.map(|index| resources[index].global).zip(counts))?.into(),
+        Some(words) => {
+            check(shader.module())?;
+            foreign::adapt(shader, words, &order.collect::<Vec<_>>()).into()
+        }
+        None => adapt::compile(shader, order.map(|index| resources[index].global).zip(counts), check)?.into(),
     })
 }
 
