@@ -20,6 +20,13 @@ pub(crate) fn check_room(what: impl Display, bytes: u64) -> Result<()> {
     check_address_space(what, bytes)
 }
 
+/// Refuses to give a driver's compiler so many bytes of code if it has no room for them: it would hang or crash.
+pub(crate) fn check_room_to_build(code_bytes: usize) -> Result<()> {
+    /// The least that PoCL was seen to take, for a kernel of nothing but tables.
+    const BYTES_FOR_EACH: u64 = 64;
+    check_room("building the kernel", BYTES_FOR_EACH * code_bytes as u64)
+}
+
 /// A limit on the address space shows only in asking, and an ordinary allocation would end the process.
 pub(crate) fn check_address_space(what: impl Display, bytes: u64) -> Result<()> {
     let mut trial = Vec::<u8>::new();

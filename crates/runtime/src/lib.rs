@@ -24,7 +24,7 @@
 //! # Ok::<(), texelc_runtime::Error>(())
 //! ```
 //!
-//! //! Every object frees itself with its last handle and keeps alive what it needs, and every argument is checked against
+//! Every object frees itself with its last handle and keeps alive what it needs, and every argument is checked against
 //! the shader's reflection before anything runs.
 //!
 //! The `files` feature, which is on by default, adds the modules `files` for image files and `pipeline` for whole runs

@@ -230,6 +230,24 @@ fn work_past_a_cap_on_memory_is_refused() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_driver_gets_no_kernel_that_it_has_no_room_to_build() {
+    let rows = vec!["row"; 1200].join(",");
+    let text = format!(
+        "#version 460
+        const float row[] = {{ {} }}, table[][1000] = {{ {rows} }};
+        buffer Data {{ uint at; float found; }};
+        void main() {{ found = table[at][at]; }}",
+        "0.1234567,".repeat(1000)
+    );
+    let project = Project::new(&[("table.comp", &text)]);
+    // On a large machine, PoCL's threads alone would fill the address space.
+    let run = "POCL_MAX_PTHREAD_COUNT=1 texelc run table.comp --groups 1 --device opencl";
+    let outcome = project.shell(&format!("ulimit -v 1048576; {run}"));
+    assert!(outcome.status == 1 && outcome.stderr.contains("building the kernel needs"), "{}", outcome.stderr);
+}
+
+#[test]
 #[cfg(unix)]
 fn a_write_that_fails_leaves_all_older_outputs_whole() {
     let project = project();

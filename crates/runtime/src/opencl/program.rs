@@ -21,7 +21,7 @@ use crate::arguments::Arguments;
 use crate::backend::{Job, ProgramObject, downcast};
 use crate::lowering::Variants;
 use crate::slot::Slot;
-use crate::{Dimension, Error, Image, ProgramOptions, Result, Shader, lowering};
+use crate::{Dimension, Error, Image, ProgramOptions, Result, Shader, host_memory, lowering};
 
 pub(super) struct Program {
     shader: Shader,
@@ -52,6 +52,7 @@ impl Program {
             self.driver.answers.compile(self.shader.to_compiled(), resources, images, tune, Home::Buffers)?;
         let context = &self.driver.context;
         let built = self.driver.builds.get_or_build(source, |source| {
+            host_memory::check_room_to_build(source.len())?;
             let options = self.driver.answers.build_options(&kernel);
             let program = opencl3::program::Program::create_and_build_from_source(context, source, &options)
                 .map_err(|log| Error::Build { log })?;

@@ -18,7 +18,7 @@ use super::{adapt, foreign, lavapipe, support};
 use crate::arguments::Arguments;
 use crate::backend::{ProgramObject, downcast};
 use crate::slot::Slot;
-use crate::{Error, Result, Shader};
+use crate::{Error, Result, Shader, host_memory};
 
 pub(super) struct Program {
     shader: Shader,
@@ -66,6 +66,7 @@ impl Program {
 
         let words = compile(driver, shader, &bindings, std::iter::repeat(1))?;
         support::check(&driver.abilities, shader.module(), &words)?;
+        host_memory::check_room_to_build(size_of_val(&*words))?;
         let (lookups, pipelines) = (Lookups::of(shader), Mutex::default());
         Ok(Program { shader: shader.clone(), words, bindings, lookups, pipelines, driver: driver.clone() })
     }
