@@ -1,6 +1,7 @@
 //! From a shader to a pipeline, and from arguments to descriptors.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType as Kind, FormatFeatureFlags as Features};
@@ -27,9 +28,12 @@ pub(super) struct Program {
     bindings: Vec<(usize, Kind)>,
     lookups: Lookups,
     /// Kept so that they are not built again. There are several only for arrays of different lengths.
-    pipelines: Mutex<Vec<Arc<Pipeline>>>,
+    pipelines: Mutex<HashMap<Layout, Arc<Pipeline>>>,
     driver: Arc<Driver>,
 }
+
+/// The kind and the number of descriptors in each binding, and the bytes of push constants.
+type Layout = (Vec<(Kind, u32)>, u32);
 
 pub(super) struct Prepared {
     call: Call,
@@ -69,6 +73,20 @@ impl Program {
         host_memory::check_room_to_build(size_of_val(&*words))?;
         let (lookups, pipelines) = (Lookups::of(shader), Mutex::default());
         Ok(Program { shader: shader.clone(), words, bindings, lookups, pipelines, driver: driver.clone() })
+    }
+
+    fn pipeline(&self, layout: Layout) -> Result<Arc<Pipeline>> {
+        if let Some(pipeline) = self.pipelines.lock().get(&layout) {
+            return Ok(pipeline.clone());
+        }
+        let (bindings, push_bytes) = layout.clone();
+        let words = match self.shader.reflection().features.contains(&Feature::RuntimeDescriptorArrays) {
+            true => compile(&self.driver, &self.shader, &self.bindings, bindings.iter().map(|&(_, count)| count))?,
+            false => self.words.clone(),
+        };
+        let pipeline = Pipeline::get(&self.driver, Recipe { words, bindings, push_bytes })?;
+        self.pipelines.lock().insert(layout, pipeline.clone());
+        Ok(pipeline)
     }
 
     fn descriptor(&self, arguments: &Arguments, slot: Slot, kind: Kind, objects: &mut Objects) -> Result<Descriptor> {
@@ -139,15 +157,7 @@ impl ProgramObject for Program {
             bindings.push((kind, (descriptors.len() - first) as u32));
         }
         let push_bytes = arguments.push_constants.len().next_multiple_of(4) as u32;
-        let words = match self.shader.reflection().features.contains(&Feature::RuntimeDescriptorArrays) {
-            true => compile(&self.driver, &self.shader, &self.bindings, bindings.iter().map(|&(_, count)| count))?,
-            false => self.words.clone(),
-        };
-        let pipeline = Pipeline::get(&self.driver, Recipe { words, bindings, push_bytes })?;
-        let mut kept = self.pipelines.lock();
-        if !kept.iter().any(|other| Arc::ptr_eq(other, &pipeline)) {
-            kept.push(pipeline.clone());
-        }
+        let pipeline = self.pipeline((bindings, push_bytes))?;
         Ok(Box::new(Prepared { call: Call::new(pipeline, &descriptors)?, objects }))
     }
 }
