@@ -140,13 +140,7 @@ fn is_only_updated(dispatch: Dispatch, memory: usize, view: View) -> bool {
 
 /// Memory whose every scalar is the value with which `op` changes nothing.
 fn neutral_memory(op: AtomicOp, scalar: Scalar, bytes: usize) -> Memory {
-    let sign = u64::from(scalar.is_signed()) << (scalar.bits() - 1);
-    let neutral = match op {
-        AtomicOp::And => u64::MAX,
-        AtomicOp::Min => !sign,
-        AtomicOp::Max => sign,
-        _ => 0,
-    };
+    let neutral = op.reduction().map_or(0, |reduction| reduction.identity(scalar).to_bits(scalar));
     let width = scalar.bytes() as usize;
     Memory::from_bytes(&neutral.to_le_bytes()[..width].repeat(bytes / width))
 }

@@ -56,7 +56,7 @@ pub use module::{
     DepthLayout, Function, FunctionData, Interlock, Modes, Module, Name, SpecConstant, Text, Value, ValueData, Values,
 };
 pub use op::{Derivative, GroupOp, Interpolate, Op, Reduction, Subgroup};
-pub use rewrite::{Replacements, copy_block, rewrite};
+pub use rewrite::{Replacements, copy_block, rewrite, rewrite_all};
 pub use scalar::{Scalar, ScalarKind};
 /// The built-in variables, by SPIR-V's names for them.
 pub use spirv::BuiltIn;

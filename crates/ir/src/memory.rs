@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use crate::Math;
+use crate::{Math, Reduction};
 
 /// Where a variable lives, and so who shares it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -182,6 +182,12 @@ impl AtomicOp {
             AtomicOp::Xor => Some(Math::Xor),
             AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareSwap => None,
         }
+    }
+
+    /// How the data of several such atomics combine into that of one.
+    pub fn reduction(self) -> Option<Reduction> {
+        use Reduction::*;
+        [Add, Min, Max, And, Or, Xor].into_iter().find(|reduction| self.math() == Some(reduction.math()))
     }
 
     /// How many operands follow the place.

@@ -260,6 +260,11 @@ impl Module {
         }
     }
 
+    /// [`Module::walk`] for every function that `main` reaches.
+    pub fn walk_all(&self, mut visit: impl FnMut(Value)) {
+        self.reachable_functions().into_iter().for_each(|function| self.walk(self[function].body, &mut visit));
+    }
+
     /// The functions that `main` reaches, each after all that it calls, so `main` is last.
     pub fn reachable_functions(&self) -> Vec<Function> {
         let mut order = Vec::new();

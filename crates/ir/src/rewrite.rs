@@ -56,6 +56,14 @@ pub fn rewrite(
     }
 }
 
+/// [`rewrite`] for every function that `main` reaches.
+pub fn rewrite_all(module: &mut Module, mut visit: impl FnMut(&mut Builder, Value) -> Option<Value>) {
+    let mut replacements = Replacements::default();
+    for function in module.reachable_functions() {
+        rewrite(module, module[function].body, &mut replacements, &mut visit);
+    }
+}
+
 /// Appends a copy of the instructions of `source`, exit included, folding what has become constant.
 ///
 /// `replacements` must already say what stands in for the parameters of `source`, and learns each copy.

@@ -58,15 +58,13 @@ impl Checker<'_> {
 
     fn used_globals(&self) -> EntitySet<Global> {
         let (module, mut used) = (&self.module, EntitySet::new());
-        for function in module.reachable_functions() {
-            module.walk(module[function].body, &mut |instruction| {
-                for &operand in module.operands(instruction) {
-                    if let Op::Global(global) = module[operand].op {
-                        used.insert(global);
-                    }
+        module.walk_all(|instruction| {
+            for &operand in module.operands(instruction) {
+                if let Op::Global(global) = module[operand].op {
+                    used.insert(global);
                 }
-            });
-        }
+            }
+        });
         used
     }
 

@@ -41,20 +41,18 @@ impl Precise {
 /// The values that flow into each variable, and into each result of a `?:`.
 fn sources(module: &Module) -> FxHashMap<Value, Vec<Value>> {
     let mut sources: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for function in module.reachable_functions() {
-        module.walk(module[function].body, &mut |instruction| match module[instruction].op {
-            Op::Store(_) if let &[pointer, value] = module.operands(instruction) => {
-                sources.entry(module.root(pointer).0).or_default().push(value);
-            }
-            Op::Control(control) => {
-                for exit in module[control].arms.iter().filter_map(|&arm| module.exit(arm)) {
-                    for (&result, &value) in module[control].results.iter().zip(module.operands(exit)) {
-                        sources.entry(result).or_default().push(value);
-                    }
+    module.walk_all(|instruction| match module[instruction].op {
+        Op::Store(_) if let &[pointer, value] = module.operands(instruction) => {
+            sources.entry(module.root(pointer).0).or_default().push(value);
+        }
+        Op::Control(control) => {
+            for exit in module[control].arms.iter().filter_map(|&arm| module.exit(arm)) {
+                for (&result, &value) in module[control].results.iter().zip(module.operands(exit)) {
+                    sources.entry(result).or_default().push(value);
                 }
             }
-            _ => {}
-        });
-    }
+        }
+        _ => {}
+    });
     sources
 }

@@ -63,12 +63,10 @@ impl Range {
 /// Whether the shader could tell that part of its group is missing: a tile in shared memory would have holes.
 pub fn sees_groups(module: &Module, reflection: &Reflection) -> bool {
     let mut sees = reflection.workgroup.is_some_and(|group| group.shared_bytes > 0);
-    for function in module.reachable_functions() {
-        module.walk(module[function].body, &mut |instruction| {
-            sees |= matches!(module[instruction].op, Op::Barrier { .. } | Op::Subgroup(_))
-                || loaded_builtin(module, instruction).is_some_and(|builtin| builtin != BuiltIn::GlobalInvocationId);
-        });
-    }
+    module.walk_all(|instruction| {
+        sees |= matches!(module[instruction].op, Op::Barrier { .. } | Op::Subgroup(_))
+            || loaded_builtin(module, instruction).is_some_and(|builtin| builtin != BuiltIn::GlobalInvocationId);
+    });
     sees
 }
 

@@ -1,10 +1,10 @@
 //! Leaves only math that naga reads rightly and can write in all three languages.
 
 use texelc_ir::expand::{expand, in_single_precision};
-use texelc_ir::{Builder, Math, Module, Op, Scalar, Type, Value, Values, fold};
+use texelc_ir::{Builder, Math, Module, Op, Scalar, Type, Value, Values, fold, rewrite_all};
 
 use crate::lower::arithmetic::floored_remainder;
-use crate::lower::build::{Helpers, operands, rewrite_all};
+use crate::lower::build::{Helpers, operands};
 
 const SIGN: u32 = 1 << 31;
 const EXPONENT: u32 = 0xff << 23;

@@ -1,8 +1,8 @@
 //! Marks the atomics that naga has but cannot read from SPIR-V.
 
-use texelc_ir::{Atomic, AtomicOp, Builder, Math, Memory, Module, Op, Type, Value, Values};
+use texelc_ir::{Atomic, AtomicOp, Builder, Math, Memory, Module, Op, Type, Value, Values, rewrite_all};
 
-use crate::lower::build::{Helpers, operands, repeat, rewrite_all};
+use crate::lower::build::{Helpers, operands, repeat};
 use crate::structure::exit_if;
 
 /// A mark: in a function of one of these names, which no shader can use, a store to an image stands for this atomic

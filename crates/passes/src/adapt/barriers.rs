@@ -1,9 +1,8 @@
 //! Barriers as WGSL has them: each waits for the whole group.
 
-use texelc_ir::{Block, Module, Op, Scope, Semantics, Space, Stage, Storage, Value};
+use texelc_ir::{Block, Module, Op, Scope, Semantics, Space, Stage, Storage, Value, rewrite_all};
 
 use super::{Report, Target};
-use crate::lower::build::{rewrite_all, walk_all};
 use crate::lower::usage;
 
 pub fn waits(op: Op) -> bool {
@@ -23,7 +22,7 @@ pub fn merge(module: &mut Module, report: &mut Report) {
         };
     }
     let mut ordered = Storage::empty();
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         if let Op::Barrier { semantics, .. } = module[instruction].op {
             ordered |= semantics.storage;
         }

@@ -11,7 +11,6 @@ use texelc_source::{Code, Diagnostic};
 
 use super::globals::first_uses;
 use super::{Added, Report, Resources, Target, is_resource};
-use crate::lower::build::walk_all;
 use crate::lower::descriptors::{self, array_of, name_of};
 use crate::remove_dead_code;
 
@@ -23,7 +22,7 @@ const FIRST_SPARE: u32 = 300;
 
 /// Makes each element of an array of descriptors a resource, since WebGPU has no such arrays.
 pub fn split_arrays(module: &mut Module, resources: &mut Resources, report: &mut Report) {
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         if let (Op::Access { .. }, &[root, index, ..]) = (module[instruction].op, module.operands(instruction))
             && let Some(array) = array_of(module, root)
             && !module.is_constant(index)

@@ -6,14 +6,14 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use texelc_ir::{
     Builder, Function, Length, Module, Name, Op, Replacements, Scalar, Space, Subgroup, TextureAction, TextureOperands,
-    Type, TypeKind, Value, Values, fold, rewrite,
+    Type, TypeKind, Value, Values, fold, rewrite, rewrite_all,
 };
 use texelc_source::{Code, Diagnostic};
 
 use super::Report;
 use super::flow::prepend;
 use crate::edges::Edges;
-use crate::lower::build::{Helpers, operands, rewrite_all, walk_all};
+use crate::lower::build::{Helpers, operands};
 
 /// Fixes at their defaults the specialization constants that cannot be WGSL's `override`s, and all in other languages.
 pub fn freeze(module: &mut Module, report: &mut Report) {
@@ -56,7 +56,7 @@ fn must_be_known(module: &Module) -> Vec<Value> {
         _ => None,
     };
     let mut values: Vec<Value> = module.types.all().filter_map(length).collect();
-    walk_all(module, |instruction| match module[instruction].op {
+    module.walk_all(|instruction| match module[instruction].op {
         Op::Texture(texture) => {
             let is_sampling = matches!(texture.action, TextureAction::Sample | TextureAction::Project);
             let fixed = if is_sampling { TextureOperands::OFFSET } else { TextureOperands::COMPONENT };

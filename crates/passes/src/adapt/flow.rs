@@ -4,13 +4,15 @@
 //! the loads that it shares with the body.
 
 use cranelift_entity::SecondaryMap;
-use texelc_ir::{Block, Builder, Control, ControlKind, Function, Math, Module, Op, Replacements, Type, Value, Values};
+use texelc_ir::{
+    Block, Builder, Control, ControlKind, Function, Math, Module, Op, Replacements, Type, Value, Values, rewrite_all,
+};
 use texelc_source::limits::TRANSLATED_NESTING;
 use texelc_source::{Code, Diagnostic};
 
 use super::Report;
 use crate::join::ends_in;
-use crate::lower::build::{operands, rewrite_all};
+use crate::lower::build::operands;
 use crate::structure::add_function;
 
 /// naga writes a value with one use inside its user, so a long chain would overflow its stack, and then a parser's.

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use texelc_ir::{
     BuiltIn, Coherence, Global, ImageClass, Interface, Memory, Module, Op, Qualifiers, Scope, Space, Span, Stage, Type,
-    TypeKind, Value, Values,
+    TypeKind, Value, Values, rewrite_all,
 };
 
 use super::{Report, Target, is_resource};
-use crate::lower::build::{operands, rewrite_all, walk_all};
+use crate::lower::build::operands;
 use crate::lower::usage::{self, Use};
 
 /// The globals that the code mentions, and where it first does.
 pub fn first_uses(module: &Module) -> BTreeMap<Global, Span> {
     let mut uses = BTreeMap::new();
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         for &operand in module.operands(instruction) {
             if let Op::Global(global) = module[operand].op {
                 uses.entry(global).or_insert(module[instruction].span);

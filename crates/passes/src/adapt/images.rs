@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use smallvec::SmallVec;
 use texelc_ir::{
     Builder, Dimension, Format, Global, ImageClass, ImageShape, ImageType, Math, Module, Op, Scalar, Space,
-    TextureAction, TextureOp, TextureOperands, Type, TypeKind, Value, Values,
+    TextureAction, TextureOp, TextureOperands, Type, TypeKind, Value, Values, rewrite_all,
 };
 
 use super::Target;
 use super::flow::prepend;
 use super::globals::retype;
-use crate::lower::build::{operands, rewrite_all};
+use crate::lower::build::operands;
 
 /// The offsets that WGSL takes.
 const OFFSETS: std::ops::RangeInclusive<i64> = -8..=7;

@@ -6,16 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use texelc_ir::{
     Global, ImageClass, ImageType, Module, Op, Space, TextureAction, TextureOp, TextureOperands, Type, TypeKind,
+    rewrite_all,
 };
 
 use super::globals::retype;
 use super::{Added, Resources};
-use crate::lower::build::{rewrite_all, walk_all};
 use crate::lower::usage::targets;
 
 pub fn split(module: &mut Module, resources: &mut Resources) {
     let mut compared = BTreeSet::new();
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         if let Op::Texture(op) = module[instruction].op
             && let Some((texture, sampler)) = targets(module, instruction).filter(|_| compares(op))
         {

@@ -13,7 +13,6 @@ use texelc_source::limits::TRANSLATED_LOCATIONS;
 use super::flow::prepend;
 use super::globals::{builtin, find_builtin, first_uses, make_private, redirect};
 use super::{Report, Target};
-use crate::lower::build::walk_all;
 use crate::lower::usage;
 use crate::structure::add_function;
 
@@ -68,7 +67,7 @@ fn check_early_tests(module: &mut Module, report: &mut Report) {
         let data = &module[global];
         it.usage.writes && (super::is_resource(data.space) || data.interface.builtin.is_some())
     });
-    walk_all(module, |instruction| shows |= matches!(module[instruction].op, Op::Discard | Op::Demote));
+    module.walk_all(|instruction| shows |= matches!(module[instruction].op, Op::Discard | Op::Demote));
     module.modes.early_fragment_tests &= shows;
     if module.modes.early_fragment_tests && report.target == Target::Wgsl {
         let what = "`early_fragment_tests` in a shader that discards, or writes to memory, depth or coverage";
@@ -104,7 +103,7 @@ fn adapt_builtins(module: &mut Module, report: &mut Report) -> Option<Global> {
         });
     }
     let size = find_builtin(module, BuiltIn::PointSize).filter(|_| report.target != Target::Msl)?;
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         if let (Op::Store(_), &[pointer, value]) = (module[instruction].op, module.operands(instruction))
             && pointer == module[size].pointer
             && module.number(value) != Some(1.0.into())

@@ -2,11 +2,12 @@
 
 use texelc_ir::{
     Builder, BuiltIn, Global, GroupOp, Math, Module, Op, Reduction, Scalar, Space, Subgroup, Type, Value, Values,
+    rewrite_all,
 };
 
 use super::flow::prepend;
 use super::globals::{builtin, find_builtin, first_uses, make_private, redirect};
-use crate::lower::build::{operands, rewrite_all};
+use crate::lower::build::operands;
 
 const BALLOT: Type = Type::vector(Scalar::U32, 4);
 const ID: Type = Type::vector(Scalar::U32, 3);

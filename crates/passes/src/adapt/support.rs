@@ -4,13 +4,12 @@ use rustc_hash::FxHashSet;
 use texelc_ir::{
     Atomic, AtomicOp, BuiltIn, ControlKind, Dimension, GlobalData, GroupOp, ImageClass, ImageType, Math, Module, Op,
     Order, Reduction, Scalar, Scope, Space, Span, Stage, Subgroup, TextureAction, TextureOp, TextureOperands, Type,
-    TypeKind, Value,
+    TypeKind, Value, rewrite_all,
 };
 
 use super::globals::first_uses;
 use super::subgroups::{is_one_row, needs_invocation};
 use super::{Report, Target};
-use crate::lower::build::{rewrite_all, walk_all};
 
 pub fn check(module: &Module, report: &mut Report) {
     let mut checker = Checker { module, report, span: Span::NONE, types: FxHashSet::default() };
@@ -20,8 +19,8 @@ pub fn check(module: &Module, report: &mut Report) {
         checker.global(data);
     }
     let mut needed: FxHashSet<Value> = FxHashSet::default();
-    walk_all(module, |instruction| needed.extend(module.operands(instruction)));
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| needed.extend(module.operands(instruction)));
+    module.walk_all(|instruction| {
         checker.span = module[instruction].span;
         checker.instruction(instruction, needed.contains(&instruction));
     });

@@ -12,7 +12,7 @@ use super::globals::find_builtin;
 use super::{Target, barriers};
 use crate::dependence::{affected_by, affected_in_wgsl};
 use crate::join::find_exits;
-use crate::lower::build::{Helpers, WORKGROUP_BARRIER, uint, walk_all};
+use crate::lower::build::{Helpers, WORKGROUP_BARRIER, uint};
 use crate::lower::lockstep;
 
 /// A mark: the function of this name, which no shader can use, returns a `workgroupUniformLoad` of what it loads.
@@ -47,7 +47,7 @@ pub fn reach_barriers(module: &mut Module, target: Target) {
 
 fn find_barriers(module: &Module) -> Vec<Value> {
     let mut found = Vec::new();
-    walk_all(module, |instruction| found.extend(barriers::waits(module[instruction].op).then_some(instruction)));
+    module.walk_all(|instruction| found.extend(barriers::waits(module[instruction].op).then_some(instruction)));
     found
 }
 

@@ -1,9 +1,9 @@
 //! Leaves only math that OpenCL C has, and that is defined for every input.
 
 use texelc_ir::expand::{expand, in_single_precision, saturate};
-use texelc_ir::{Builder, Math, Module, Op, Scalar, Value};
+use texelc_ir::{Builder, Math, Module, Op, Scalar, Value, rewrite_all};
 
-use super::build::{operands, rewrite_all};
+use super::build::operands;
 
 pub fn lower(module: &mut Module) {
     rewrite_all(module, |builder, instruction| {

@@ -1,8 +1,6 @@
 //! Separates what a barrier orders for other groups from the waiting, which orders memory only within the group.
 
-use texelc_ir::{Module, Op, Scope, Storage};
-
-use super::build::rewrite_all;
+use texelc_ir::{Module, Op, Scope, Storage, rewrite_all};
 
 pub fn split_off_fences(module: &mut Module) {
     rewrite_all(module, |builder, instruction| {

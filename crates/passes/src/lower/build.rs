@@ -7,23 +7,10 @@ use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
 use texelc_ir::{
     Atomic, AtomicOp, Builder, ControlKind, Function, FunctionData, Global, Length, Math, Memory, Module, Name, Number,
-    Op, Replacements, Scalar, Scope, Semantics, Space, Span, Storage, Type, Value, Values, rewrite,
+    Op, Scalar, Scope, Semantics, Space, Span, Storage, Type, Value, Values,
 };
 
 use crate::structure::{add_params, add_results};
-
-/// [`rewrite`] for every function that `main` reaches.
-pub fn rewrite_all(module: &mut Module, mut visit: impl FnMut(&mut Builder, Value) -> Option<Value>) {
-    let mut replacements = Replacements::default();
-    for function in module.reachable_functions() {
-        rewrite(module, module[function].body, &mut replacements, &mut visit);
-    }
-}
-
-/// Calls `visit` for every instruction that `main` reaches.
-pub fn walk_all(module: &Module, mut visit: impl FnMut(Value)) {
-    module.reachable_functions().into_iter().for_each(|function| module.walk(module[function].body, &mut visit));
-}
 
 pub fn operands(builder: &Builder, instruction: Value) -> Values {
     builder.module.operands(instruction).into()

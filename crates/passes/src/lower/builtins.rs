@@ -1,9 +1,9 @@
 //! Computes the built-in variables from a work-item's ids.
 
 use texelc_ir::kernel::{Kernel, KernelOp};
-use texelc_ir::{Builder, BuiltIn, Math, Module, Op, Scalar, Space, Type, Value, Values};
+use texelc_ir::{Builder, BuiltIn, Math, Module, Op, Scalar, Space, Type, Value, Values, rewrite_all};
 
-use super::build::{Helpers, named, operands, rewrite_all, step, uint};
+use super::build::{Helpers, named, operands, step, uint};
 use super::subgroups::ballot_of;
 
 pub fn lower(module: &mut Module, group_size: [u32; 3]) {

@@ -4,12 +4,12 @@
 
 use rustc_hash::FxHashMap;
 use texelc_ir::kernel::Resource;
-use texelc_ir::{Builder, Case, ControlKind, Global, Module, Name, Op, Space, Type, Value, Values};
+use texelc_ir::{Builder, Case, ControlKind, Global, Module, Name, Op, Space, Type, Value, Values, rewrite_all};
 use texelc_source::limits::KERNEL_INDEXED_RESOURCES;
 use texelc_source::{Code, Diagnostic};
 
 use super::Options;
-use super::build::{operands, rewrite_all, unsigned_index};
+use super::build::{operands, unsigned_index};
 
 /// The length of a runtime-sized array that is indexed by a variable, unless the options give one.
 const DEFAULT_COUNT: u32 = 8;

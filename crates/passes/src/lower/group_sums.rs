@@ -4,7 +4,7 @@
 use texelc_ir::kernel::{Kernel, KernelOp};
 use texelc_ir::{Atomic, AtomicOp, Builder, Module, Op, Type};
 
-use super::build::{WORKGROUP_BARRIER, walk_all};
+use super::build::WORKGROUP_BARRIER;
 use super::shared;
 use crate::optimise::{Inlining, clean_up, inline};
 use crate::structure::add_function;
@@ -23,7 +23,7 @@ const INLINING: Inlining = Inlining { max_size: 256 };
 /// returned](super::keep_returned) already.
 pub fn sum_in_groups(module: &mut Module, kernel: &mut Kernel) {
     let (invocations, mut adds) = (kernel.group_size.iter().product::<u32>(), false);
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         adds |= matches!(module[instruction].op, Op::Kernel(KernelOp::Atomic(Atomic { op: AtomicOp::Add, .. })));
     });
     if !adds || invocations < MIN_INVOCATIONS || kernel.shared_bytes > MAX_SHARED_BYTES {

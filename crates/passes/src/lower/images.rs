@@ -1,10 +1,10 @@
 //! Replaces each operation on an image by a call of a function for that image and operation.
 
-use texelc_ir::{Builder, Math, Memory, Module, Op, Scalar, TextureOperands, Type, Value, Values};
+use texelc_ir::{Builder, Math, Memory, Module, Op, Scalar, TextureOperands, Type, Value, Values, rewrite_all};
 
 use super::Purpose;
 use super::arguments::Resources;
-use super::build::{Helpers, named, operands, rewrite_all, uint};
+use super::build::{Helpers, named, operands, uint};
 use super::texels::Image;
 use super::usage::targets;
 use super::{Options, atomics, sampling};

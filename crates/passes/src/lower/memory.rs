@@ -6,11 +6,11 @@ use texelc_ir::kernel::Kernel;
 use texelc_ir::layout::{self, Placement};
 use texelc_ir::{
     Builder, Global, Layout, Math, Memory, Module, Op, Packing, Pointer, Scalar, Space, Struct, Type, TypeKind, Types,
-    Value, Values,
+    Value, Values, rewrite_all,
 };
 
 use super::atomics;
-use super::build::{Place, add, always, and, argument, operands, rewrite_all, step, uint, unsigned_index};
+use super::build::{Place, add, always, and, argument, operands, step, uint, unsigned_index};
 use crate::structure::count_up;
 
 /// An array of more bytes than this is copied by a loop.

@@ -1,10 +1,10 @@
 //! Turns the format strings of `debugPrintfEXT` into ones that C's `printf` takes, whatever the arguments are.
 
-use texelc_ir::{Builder, Module, Op, Scalar, Type, Value, Values};
+use texelc_ir::{Builder, Module, Op, Scalar, Type, Value, Values, rewrite_all};
 use texelc_source::limits::{PRINTED_PRECISION, PRINTED_WIDTH};
 use texelc_source::{Code, Diagnostic};
 
-use super::build::{operands, rewrite_all};
+use super::build::operands;
 
 const FLAGS: [char; 4] = ['-', '+', ' ', '#'];
 

@@ -5,10 +5,12 @@
 
 use texelc_ir::expand::in_single_precision;
 use texelc_ir::kernel::{Kernel, KernelOp};
-use texelc_ir::{Builder, GroupOp, Math, Module, Op, Reduction, Scalar, Scope, Subgroup, Type, Value, Values};
+use texelc_ir::{
+    Builder, GroupOp, Math, Module, Op, Reduction, Scalar, Scope, Subgroup, Type, Value, Values, rewrite_all,
+};
 
 use super::Purpose;
-use super::build::{Helpers, always, operands, rewrite_all, uint, walk_all};
+use super::build::{Helpers, always, operands, uint};
 use super::builtins::index_and_lane;
 use super::exchange::Exchange;
 use super::lockstep::{self, is_collective};
@@ -18,7 +20,7 @@ const SIZE: u32 = Kernel::SUBGROUP_SIZE;
 /// Whether an invocation of widened code may need another outside its own vector.
 fn leaves_vector(module: &Module) -> bool {
     let mut leaves_vector = false;
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         let op = module[instruction].op;
         let reach = || module.operands(instruction).get(1).and_then(|&operand| module.integer(operand));
         leaves_vector |= match op {
@@ -70,7 +72,7 @@ pub fn lower(module: &mut Module, kernel: &mut Kernel, purpose: Purpose) {
 /// Makes all invocations arrive at each collective operation, and adds the memory for the values that they exchange.
 fn prepare_emulation(module: &mut Module, kernel: &mut Kernel, has_lanes: bool) -> Option<Exchange> {
     let (mut collective, mut words) = (false, 0);
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         let op = module[instruction].op;
         collective |= is_subgroup_barrier(op);
         if matches!(op, Op::Subgroup(_)) && is_collective(op) {

@@ -9,7 +9,6 @@ use texelc_source::limits::{
 };
 use texelc_source::{Code, Diagnostic};
 
-use super::build::walk_all;
 use super::memory::layout_of;
 use crate::structure::scalar_count;
 
@@ -17,7 +16,7 @@ use crate::structure::scalar_count;
 pub fn check(module: &Module) -> Result<[u32; 3], Vec<Diagnostic>> {
     let size = group_size(module).map_err(|error| vec![error])?;
     let mut checker = Checker { module, seen: FxHashSet::default(), errors: Vec::new() };
-    walk_all(module, |instruction| checker.instruction(instruction));
+    module.walk_all(|instruction| checker.instruction(instruction));
     checker.errors.extend(check_passed_globals(module).err());
     if checker.errors.is_empty() { Ok(size) } else { Err(checker.errors) }
 }

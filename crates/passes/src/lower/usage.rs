@@ -7,8 +7,6 @@ use rustc_hash::FxHashSet;
 use texelc_ir::kernel::{KernelOp, Needs, Usage};
 use texelc_ir::{AtomicOp, Block, ControlKind, Function, Global, Module, Op, Scalar, TypeKind, Value};
 
-use super::build::walk_all;
-
 #[derive(Clone, Copy, Default)]
 pub struct Use {
     pub usage: Usage,
@@ -39,7 +37,7 @@ fn use_of(op: Op) -> Option<Use> {
 
 pub fn collect(module: &Module) -> Uses {
     let mut uses = Uses::new();
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         if let (Some(new), Some((global, _))) = (use_of(module[instruction].op), targets(module, instruction)) {
             let known = uses.entry(global).or_default();
             known.usage.reads |= new.usage.reads;
@@ -104,7 +102,7 @@ fn aliasing_in(module: &Module, block: Block, functions: &SecondaryMap<Function,
 /// Notes what the instructions of a lowered module need.
 pub fn note_needs(module: &Module, needs: &mut Needs) {
     let mut types = FxHashSet::default();
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         let (op, operands) = (module[instruction].op, module.operands(instruction));
         let mut own_types = operands.iter().chain([&instruction]).map(|&value| module[value].ty);
         if let Op::Kernel(KernelOp::Atomic(_)) = op {

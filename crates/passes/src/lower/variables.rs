@@ -1,9 +1,9 @@
 //! Keeps the indices into an invocation's own variables in range, and starts those variables at zero.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use texelc_ir::{Block, Builder, Math, Module, Op, Space, Type, Value};
+use texelc_ir::{Block, Builder, Math, Module, Op, Space, Type, Value, rewrite_all};
 
-use super::build::{operands, rewrite_all, unsigned_index};
+use super::build::{operands, unsigned_index};
 
 pub fn lower(module: &mut Module) {
     for global in module.globals.keys() {

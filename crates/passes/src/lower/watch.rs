@@ -3,11 +3,11 @@
 use texelc_ir::kernel::{KernelOp, Watch};
 use texelc_ir::{
     Builder, Math, Module, Op, Replacements, Scalar, Scope, TextureAction, TextureOperands, Type, Value, Values,
-    rewrite,
+    rewrite, rewrite_all,
 };
 
 use super::Options;
-use super::build::{add, operands, rewrite_all, uint, unsigned_index};
+use super::build::{add, operands, uint, unsigned_index};
 use super::descriptors::{bound_count, name_of};
 use super::usage::targets;
 

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use texelc_ir::kernel::KernelOp;
-use texelc_ir::{Atomic, AtomicOp, Builder, Coherence, Math, Memory, Op, Reduction, Space, Type, Value, Values};
+use texelc_ir::{Atomic, Builder, Coherence, Math, Memory, Op, Reduction, Space, Type, Value, Values};
 
 use super::access::Place;
 use super::widener::Widener;
@@ -13,7 +13,7 @@ impl Widener<'_> {
         let promises = Memory { coherence: Coherence::Coherent(atomic.scope), volatile: false };
         let (place, data) = (self.place(operands, promises), &operands[3..]);
         let is_shared = self.lanes.builder.module.pointer_type(place.memory).space == Space::Workgroup;
-        match reduction(atomic.op).filter(|_| !atomic.volatile) {
+        match atomic.op.reduction().filter(|_| !atomic.volatile) {
             Some(op) if !self.lanes.varies(place.index) => smallvec![self.combine(atomic, op, place, data[0])],
             Some(op @ (Reduction::Min | Reduction::Max | Reduction::And | Reduction::Or)) if !is_shared => {
                 // Most of these change nothing once the memory has seen a few values, and then a load does as well.
@@ -53,12 +53,6 @@ impl Widener<'_> {
         let (results, zero) = (self.lanes.math(op, &[before, old]), self.lanes.builder.constant(ty, 0));
         self.lanes.math(Math::Select, &[place.guard, results, zero])
     }
-}
-
-/// How the data of several such atomics combine into that of one.
-fn reduction(op: AtomicOp) -> Option<Reduction> {
-    use Reduction::*;
-    [Add, Min, Max, And, Or, Xor].into_iter().find(|reduction| op.math() == Some(reduction.math()))
 }
 
 /// Appends one atomic. One thread runs the whole group, so on shared memory a load and a store will do.

@@ -11,11 +11,6 @@ use crate::{Packing, host_memory};
 /// NumPy itself reads no longer header.
 const LONGEST_HEADER: usize = 10_000;
 
-const ELEMENT_TYPES: [Scalar; 11] = {
-    use Scalar::*;
-    [F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64]
-};
-
 /// An array with little-endian elements in C's order.
 pub(super) struct Array {
     pub shape: Vec<u64>,
@@ -154,12 +149,12 @@ fn encoding_of(scalar: Scalar) -> Encoding {
 
 /// The type of element that stores such a channel. A normalised one is stored as its codes.
 fn scalar_of(encoding: Encoding, bits: u32) -> Option<Scalar> {
-    let stored = match encoding {
-        Encoding::Unorm => Encoding::Uint,
-        Encoding::Snorm => Encoding::Int,
-        other => other,
+    let kind = match encoding {
+        Encoding::Float => ScalarKind::Float,
+        Encoding::Int | Encoding::Snorm => ScalarKind::Signed,
+        Encoding::Uint | Encoding::Unorm => ScalarKind::Unsigned,
     };
-    ELEMENT_TYPES.into_iter().find(|&scalar| encoding_of(scalar) == stored && scalar.bits() == bits)
+    Scalar::new(kind, bits)
 }
 
 fn kind_name(scalar: Scalar) -> &'static str {

@@ -2,9 +2,9 @@
 
 use texelc_ir::layout::{Layout, Packing};
 use texelc_ir::{
-    Binding, BlockInfo, Builder, Dimension, Global, ImageClass, Math, Member, Module, Op, Pointer, Replacements,
-    Scalar, Semantics, Space, Storage, StructData, TextureAction, TextureOp, TextureOperands, Type, TypeKind, Types,
-    Value, Values, rewrite,
+    Binding, BlockInfo, Builder, Dimension, Global, ImageClass, Math, Member, Module, Op, Pointer, Scalar, Semantics,
+    Space, Storage, StructData, TextureAction, TextureOp, TextureOperands, Type, TypeKind, Types, Value, Values,
+    rewrite_all,
 };
 
 use crate::{Result, Shader};
@@ -37,13 +37,6 @@ pub(super) fn compile(
     let options =
         texelc_spirv::Options { version: texelc::SpirvVersion::V1_5, keep_unused: false, ..Default::default() };
     Ok(compiled.run_pass(|module| texelc_spirv::emit(module, &options))?)
-}
-
-fn rewrite_all(module: &mut Module, mut visit: impl FnMut(&mut Builder, Value) -> Option<Value>) {
-    let mut replacements = Replacements::default();
-    for function in module.reachable_functions() {
-        rewrite(module, module[function].body, &mut replacements, &mut visit);
-    }
 }
 
 /// Robust access does not guard an index into an array of descriptors, and one past the end crashes lavapipe.

@@ -61,9 +61,7 @@ impl Lookups {
             })
         };
         let mut lookups = BTreeSet::new();
-        for function in module.reachable_functions() {
-            module.walk(module[function].body, &mut |instruction| lookups.extend(lookup(instruction)));
-        }
+        module.walk_all(|instruction| lookups.extend(lookup(instruction)));
         Lookups(lookups)
     }
 

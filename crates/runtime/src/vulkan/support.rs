@@ -46,13 +46,11 @@ pub(super) fn lacking_features(abilities: &Abilities) -> BTreeSet<Feature> {
 pub(super) fn check(abilities: &Abilities, module: &Module, words: &[u32]) -> Result<()> {
     let lacking_capability = capabilities(words).find(|&capability| has_capability(abilities, capability) == vk::FALSE);
     let mut lacking = lacking_capability.map(|capability| format!("{capability:?}"));
-    for function in module.reachable_functions() {
-        module.walk(module[function].body, &mut |instruction| {
-            if lacking.is_none() {
-                lacking = lacking_for(&abilities.features, module, instruction);
-            }
-        });
-    }
+    module.walk_all(|instruction| {
+        if lacking.is_none() {
+            lacking = lacking_for(&abilities.features, module, instruction);
+        }
+    });
     let zeroes_shared =
         module.globals.values().any(|data| data.space == Space::Workgroup && data.initializer.is_some());
     if zeroes_shared && abilities.features.zeroed_shared.shader_zero_initialize_workgroup_memory == vk::FALSE {

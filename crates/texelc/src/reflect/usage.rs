@@ -19,9 +19,7 @@ impl Survey<'_> {
     pub fn new(module: &Module) -> Survey<'_> {
         let usage = vec![Usage::default(); module.globals.len()];
         let mut survey = Survey { module, usage, features: BTreeSet::new() };
-        for function in module.reachable_functions() {
-            module.walk(module[function].body, &mut |value| survey.instruction(value));
-        }
+        module.walk_all(|value| survey.instruction(value));
         for (global, data) in &module.globals {
             if survey.usage(global).used {
                 survey.declaration(data);

@@ -11,14 +11,14 @@ use std::collections::BTreeMap;
 
 use form::{Planner, Vectors};
 use place::{Accessor, Place};
-use texelc_ir::{Global, Module, Name, Op, Packing, Space, StructData, Type, TypeKind};
+use texelc_ir::{Global, Module, Name, Op, Packing, Space, StructData, Type, TypeKind, rewrite_all};
 use texelc_source::limits::TRANSLATED_PIECES;
 use texelc_source::{Code, Diagnostic};
 
 use super::blocks::block_type;
 use super::globals::retype;
 use super::{Report, Target};
-use crate::lower::build::{operands, rewrite_all, walk_all};
+use crate::lower::build::operands;
 use crate::lower::descriptors::name_of;
 use crate::lower::memory::{layout_of, least_size};
 use crate::lower::usage;
@@ -105,7 +105,7 @@ fn plan(module: &mut Module, report: &mut Report) -> BTreeMap<Global, Place> {
 /// The globals in which a component of a vector has an atomic.
 fn atomics_in_vectors(module: &Module) -> Vec<Global> {
     let mut globals = Vec::new();
-    walk_all(module, |instruction| {
+    module.walk_all(|instruction| {
         if let (Op::Atomic(_), &[pointer, ..]) = (module[instruction].op, module.operands(instruction))
             && let (Some(global), [outer @ .., _]) = (module.root_global(pointer), module.root(pointer).1)
         {

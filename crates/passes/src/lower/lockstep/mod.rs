@@ -14,7 +14,7 @@ use texelc_ir::{
     Space, Span, Subgroup, Type, Value, Values,
 };
 
-use super::build::{Place, WORKGROUP_BARRIER, repeat, uint, walk_all};
+use super::build::{Place, WORKGROUP_BARRIER, repeat, uint};
 use super::shared;
 use crate::dependence::affected_by;
 use crate::join::find_exits;
@@ -39,7 +39,7 @@ pub fn is_collective(op: Op) -> bool {
 /// Any `Return` in `main` counts, even one that a whole group takes: PoCL is safest with barriers that nothing skips.
 pub fn may_miss_barrier(module: &Module) -> bool {
     let (mut barriers, mut returns) = (Vec::new(), Values::new());
-    walk_all(module, |instruction| barriers.extend(is_collective(module[instruction].op).then_some(instruction)));
+    module.walk_all(|instruction| barriers.extend(is_collective(module[instruction].op).then_some(instruction)));
     if barriers.is_empty() {
         return false;
     }
@@ -112,7 +112,7 @@ pub type Vote<'v> = &'v mut dyn FnMut(&mut Builder, Waiting) -> Value;
 /// Puts any module in lockstep, with the caller's own choice of collective operations.
 pub fn keep_together(module: &mut Module, is_collective: fn(Op) -> bool, none_is_active: Vote) -> Waiting {
     let mut uses = SecondaryMap::<Value, u32>::new();
-    walk_all(module, |instruction| module.operands(instruction).iter().for_each(|&operand| uses[operand] += 1));
+    module.walk_all(|instruction| module.operands(instruction).iter().for_each(|&operand| uses[operand] += 1));
     let mut lockstep = Lockstep {
         waiting: Waiting(add_private(module, "waiting_for")),
         is_collective,
